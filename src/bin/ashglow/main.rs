@@ -1,0 +1,3 @@
+//! The `ashglow` program.
+
+fn main() {}

@@ -1,0 +1,125 @@
+//! Sizes and rectangles in whole pixels. The origin is top left, and y points down.
+
+use std::fmt;
+
+use glam::Vec2;
+
+/// A width and a height in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extent {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+}
+
+impl Extent {
+    /// An extent of `width` by `height`.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    /// The number of pixels.
+    pub const fn area(self) -> u64 {
+        self.width as u64 * self.height as u64
+    }
+
+    /// Whether there are no pixels.
+    pub const fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    /// The rectangle that covers every pixel.
+    pub const fn rect(self) -> Rect {
+        Rect::new(0, 0, self.width, self.height)
+    }
+
+    /// The extent as a vector.
+    pub const fn as_vec2(self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+}
+
+impl fmt::Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// A rectangle of pixels. It may lie partly or wholly outside an image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The first column.
+    pub x: i32,
+    /// The first row.
+    pub y: i32,
+    /// The number of columns.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+}
+
+impl Rect {
+    /// A rectangle whose top left pixel is (`x`, `y`).
+    pub const fn new(x: i32, y: i32, width: u32, height: u32) -> Self {
+        Self { x, y, width, height }
+    }
+
+    /// The width and the height.
+    pub const fn extent(self) -> Extent {
+        Extent::new(self.width, self.height)
+    }
+
+    /// The top left corner as a vector.
+    pub const fn origin(self) -> Vec2 {
+        Vec2::new(self.x as f32, self.y as f32)
+    }
+
+    /// One past the last column.
+    pub const fn right(self) -> i64 {
+        self.x as i64 + self.width as i64
+    }
+
+    /// One past the last row.
+    pub const fn bottom(self) -> i64 {
+        self.y as i64 + self.height as i64
+    }
+
+    /// Whether there are no pixels.
+    pub const fn is_empty(self) -> bool {
+        self.extent().is_empty()
+    }
+
+    /// Whether every pixel of `other` is in this rectangle.
+    pub const fn contains(self, other: Self) -> bool {
+        self.x <= other.x && self.y <= other.y && other.right() <= self.right() && other.bottom() <= self.bottom()
+    }
+
+    /// The pixels in both rectangles, which may be none.
+    pub fn intersect(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let width = (self.right().min(other.right()) - i64::from(x)).max(0);
+        let height = (self.bottom().min(other.bottom()) - i64::from(y)).max(0);
+        Self::new(x, y, width as u32, height as u32)
+    }
+}
+
+impl fmt::Display for Rect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at ({}, {})", self.extent(), self.x, self.y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intersections_survive_extreme_rectangles() {
+        let screen = Extent::new(100, 50).rect();
+        assert_eq!(Rect::new(-5, 40, 10, 20).intersect(screen), Rect::new(0, 40, 5, 10));
+        assert_eq!(Rect::new(i32::MIN, i32::MIN, u32::MAX, u32::MAX).intersect(screen), screen);
+        assert!(Rect::new(i32::MAX, 0, u32::MAX, 1).intersect(screen).is_empty());
+        assert!(!screen.contains(Rect::new(1, 0, u32::MAX, 1)));
+    }
+}

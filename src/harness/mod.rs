@@ -1,0 +1,1 @@
+//! Benchmarks, their reports, and golden images.
