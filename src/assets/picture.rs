@@ -1,0 +1,135 @@
+//! Reading and writing image files.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::path::Path;
+
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader, Limits};
+
+use crate::error::{ensure, misuse};
+use crate::{Bitmap, Error, Extent, Result};
+
+/// The most pixels that an image file may have along one side.
+pub const MAX_IMAGE_SIDE: u32 = 32_768;
+/// The most pixels that an image file may have: those of a square of 16,384, which take 1 GiB.
+pub const MAX_IMAGE_PIXELS: u64 = 1 << 28;
+
+const CURE: &str = "save it as PNG, JPEG, BMP or PPM";
+
+/// Reads a PNG, JPEG, BMP or PPM file, whatever its name ends in.
+///
+/// The values are those stored: gamma and colour profiles are not applied, and 16 bits are rounded to 8. An Exif
+/// orientation is applied. A size past [`MAX_IMAGE_SIDE`] or [`MAX_IMAGE_PIXELS`] is refused from the header.
+///
+/// ```
+/// use ashglow::{Bitmap, Extent, assets};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("ramp.png");
+/// let ramp = Bitmap::from_fn(Extent::new(256, 1), |x, _| [x as u8, 0, 0, 128]);
+/// assets::save_image(&path, &ramp)?;
+/// assert_eq!(assets::image(&path)?, ramp);
+/// # Ok::<(), ashglow::Error>(())
+/// ```
+pub fn image(path: impl AsRef<Path>) -> Result<Bitmap> {
+    let path = path.as_ref();
+    read(path, Orient::Upright).map_err(|problem| Error::file(path, problem))
+}
+
+/// As [`image()`], for a file that is already in memory, such as one from `include_bytes!`. Errors call it `name`.
+pub fn decode_image(name: &str, bytes: &[u8]) -> Result<Bitmap> {
+    decode(Cursor::new(bytes), Orient::Upright).map_err(|problem| Error::file(name, problem))
+}
+
+/// Whether an Exif orientation counts. Map editors and sheet packers address the pixels as they are stored.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Orient {
+    Upright,
+    #[allow(dead_code)]
+    AsStored,
+}
+
+/// The picture, or what is wrong with the file, for the caller to say who asked for it.
+pub(super) fn read(path: &Path, orient: Orient) -> Result<Bitmap, String> {
+    let file = File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
+    decode(BufReader::new(file), orient)
+}
+
+pub(super) fn decode(source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
+    let mut reader =
+        ImageReader::new(source).with_guessed_format().map_err(|error| format!("cannot be read: {error}"))?;
+    let format = match reader.format() {
+        Some(format) => format!("{format:?}").to_uppercase(),
+        None => return Err(format!("is not an image that ashglow reads; {CURE}")),
+    };
+    let explain = |error: ImageError| match error {
+        ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); {CURE}"),
+        ImageError::Limits(_) => too_large("too large"),
+        error => format!("this {format} file is damaged or cut short ({}); save it again", error.to_string().trim()),
+    };
+
+    // The default allowance is below the stated limit, which is checked from the header instead.
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MAX_IMAGE_PIXELS * 8);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder().map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    let extent = Extent::new(width, height);
+    if width.max(height) > MAX_IMAGE_SIDE || extent.area() > MAX_IMAGE_PIXELS {
+        return Err(too_large(extent));
+    }
+    if extent.is_empty() {
+        return Err(format!("the image is {extent}, so it has no pixels; save it at a size of at least 1x1"));
+    }
+
+    let orientation = decoder.orientation().map_err(explain)?;
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    if orient == Orient::Upright {
+        picture.apply_orientation(orientation);
+    }
+    let extent = Extent::new(picture.width(), picture.height());
+    let pixels = bytemuck::try_cast_vec(picture.into_rgba8().into_raw())
+        .unwrap_or_else(|(_, bytes): (_, Vec<u8>)| bytemuck::cast_slice(&bytes).to_vec());
+    Bitmap::new(extent, pixels).map_err(|error| error.to_string())
+}
+
+fn too_large(size: impl std::fmt::Display) -> String {
+    format!(
+        "the image is {size}: the limit is {MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all; \
+         scale it down or split it"
+    )
+}
+
+/// Writes a PNG or a PPM file, as the name ends in `.png` or `.ppm`. PPM has no alpha: it shows the picture over black.
+pub fn save_image(path: impl AsRef<Path>, bitmap: &Bitmap) -> Result<()> {
+    let path = path.as_ref();
+    let bytes = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "png" => encode_png(bitmap)?,
+        Some(extension) if extension == "ppm" => encode_ppm(bitmap),
+        _ => return Err(Error::file(path, "images are written as PNG or PPM; end the name in .png or .ppm")),
+    };
+    std::fs::write(path, bytes).map_err(|error| Error::file(path, format!("cannot be written: {error}")))
+}
+
+/// The bytes of a PNG file, compressed for speed rather than size.
+pub fn encode_png(bitmap: &Bitmap) -> Result<Vec<u8>> {
+    let extent = bitmap.extent();
+    ensure!(!extent.is_empty(), Empty, "a {extent} bitmap has no pixels to write as a PNG");
+    let mut bytes = Vec::new();
+    PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)
+        .write_image(bytemuck::cast_slice(bitmap.pixels()), extent.width, extent.height, ExtendedColorType::Rgba8)
+        .map_err(|error| misuse!(Value, "a {extent} bitmap cannot be written as a PNG: {error}"))?;
+    Ok(bytes)
+}
+
+fn encode_ppm(bitmap: &Bitmap) -> Vec<u8> {
+    let Extent { width, height } = bitmap.extent();
+    let mut bytes = format!("P6\n{width} {height}\n255\n").into_bytes();
+    bytes.reserve(bitmap.pixels().len() * 3);
+    bitmap.premultiplied().for_each(|pixel| bytes.extend_from_slice(&pixel[..3]));
+    bytes
+}
+
+#[cfg(test)]
+mod tests;
