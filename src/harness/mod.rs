@@ -1,1 +1,32 @@
 //! Benchmarks, their reports, and golden images.
+//!
+//! A [`Report`] holds every sample of a run. It prints as a table, and saves as JSON, CSV, a Chrome trace or a web
+//! page. A [`Comparison`] of two reports says whether anything got slower, and a [`Difference`] of two pictures
+//! whether anything looks different.
+
+mod chart;
+mod compare;
+mod csv;
+mod file;
+mod golden;
+mod html;
+pub mod npy;
+mod picture;
+mod report;
+mod series;
+mod stats;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+mod trace;
+mod verdict;
+
+pub use compare::{Change, Comparison, SceneChange};
+pub use file::check_output;
+pub use golden::Difference;
+pub use picture::Picture;
+pub use report::{Capacity, DeviceRecord, FrameRecord, HostRecord, PassRecord, Report, SceneRecord};
+pub use series::{Clock, Series};
+pub use stats::Summary;
+pub use verdict::Verdict;
