@@ -15,20 +15,15 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
-as_root() {
-    if ((EUID == 0)); then
-        "$@"
-    elif have sudo; then
-        sudo "$@"
-    else
-        die "sudo is not installed. Run this as root, then try again: $*"
-    fi
-}
+can_be_root() { ((EUID == 0)) || have sudo; }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 # One unreachable source fails the update, though what is wanted may well come from another.
 update_package_lists() {
-    [[ ${lists_updated:-} ]] || as_root apt-get update -qq >&2 || say "Some package lists could not be updated."
+    [[ ! ${lists_updated:-} ]] && can_be_root || return 0
     lists_updated=yes
+    as_root apt-get update -qq >&2 || say "Some package lists could not be updated."
 }
 
 installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
@@ -44,6 +39,8 @@ need_packages() {
     fi
     for package; do installed "$package" || missing+=("$package"); done
     ((${#missing[@]})) || return 0
+    can_be_root || die "system packages are missing, and so is sudo. Run this as root, then try again:" \
+        "apt-get update && apt-get install ${missing[*]}"
     say "Installing the missing system packages: ${missing[*]}"
     update_package_lists
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2 ||
@@ -63,21 +60,20 @@ need_cargo() {
 }
 
 # Where the distribution has no shaderc (Ubuntu 22.04), its crate builds one, and needs other tools for that.
-shaderc_packages() {
-    if have apt-get && ! installed libshaderc-dev; then
-        on_offer libshaderc-dev || update_package_lists
-        on_offer libshaderc-dev || { echo cmake git python3 && return; }
+choose_shaderc() {
+    shaderc=(libshaderc-dev)
+    if have apt-get && ! installed libshaderc-dev && can_be_root && ! on_offer libshaderc-dev; then
+        update_package_lists
+        on_offer libshaderc-dev || shaderc=(cmake git python3)
     fi
-    echo libshaderc-dev
 }
 
 # What building and running the program takes. The last line holds the libraries that winit loads at run time.
 setup_run() {
     local shaderc
     need_cargo
-    shaderc=$(shaderc_packages)
-    # shellcheck disable=SC2086 # $shaderc is a list.
-    need_packages build-essential ca-certificates pkg-config $shaderc libvulkan1 mesa-vulkan-drivers \
+    choose_shaderc
+    need_packages build-essential ca-certificates pkg-config "${shaderc[@]}" libvulkan1 mesa-vulkan-drivers \
         libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0
 }
 
