@@ -59,20 +59,12 @@ need_cargo() {
         die "cargo $found is older than $wanted. Run 'rustup update stable', or install rustup (https://rustup.rs)."
 }
 
-# Where the distribution has no shaderc (Ubuntu 22.04), its crate builds one, and needs other tools for that.
-choose_shaderc() {
-    shaderc=(libshaderc-dev)
-    if have apt-get && ! installed libshaderc-dev && can_be_root && ! on_offer libshaderc-dev; then
-        update_package_lists
-        on_offer libshaderc-dev || shaderc=(cmake git python3)
-    fi
-}
-
 # What building and running the program takes. The last line holds the libraries that winit loads at run time.
 setup_run() {
-    local shaderc
     need_cargo
-    choose_shaderc
+    # The Vulkan SDK brings its own shaderc, and is the way to get one where the distribution has none (Ubuntu 22.04).
+    local shaderc=(glslc libshaderc-dev)
+    if [[ -x ${VULKAN_SDK:-}/bin/glslc && -n ${VULKAN_SDK:-} ]]; then shaderc=(); fi
     need_packages build-essential ca-certificates pkg-config "${shaderc[@]}" libvulkan1 mesa-vulkan-drivers \
         libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0 libwayland-client0
 }

@@ -1,0 +1,84 @@
+//! Compiles every shader under `shaders/` to `$OUT_DIR/spirv/<its path>.spv`, with shaderc.
+//!
+//! It runs shaderc's `glslc` rather than linking its library, because Debian 12's library cannot be linked without
+//! extra arguments, and nothing can give a build script those.
+
+use std::error::Error;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const NO_GLSLC: &str = "ashglow needs glslc to build: install the Vulkan SDK, or the package glslc (Debian, Ubuntu, \
+                        Fedora) or shaderc (Arch, Homebrew), or set GLSLC to its path";
+
+fn main() {
+    if let Err(error) = build() {
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
+    }
+}
+
+fn build() -> Result<()> {
+    println!("cargo::rerun-if-changed=shaders");
+    println!("cargo::rerun-if-env-changed=GLSLC");
+    let (shaders, out) = (env::current_dir()?.join("shaders"), PathBuf::from(env::var("OUT_DIR")?));
+    compile_folder(&shaders, &shaders.join("include"), &out.join("spirv"))?;
+    if env::var_os("CARGO_FEATURE_GLSL").is_some() && shaderc_lacks_its_dependencies(&out) {
+        // The static libraries come earlier on the linker's command line, so the shared one goes unused.
+        let glslang =
+            ["SPIRV", "glslang", "MachineIndependent", "GenericCodeGen", "HLSL", "OGLCompiler", "OSDependent"];
+        for library in
+            ["shaderc_combined"].into_iter().chain(glslang).chain(["SPIRV-Tools-opt", "SPIRV-Tools", "stdc++"])
+        {
+            println!("cargo::rustc-link-lib={library}");
+        }
+    }
+    Ok(())
+}
+
+fn compile_folder(from: &Path, includes: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    let mut sources = Vec::new();
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (path, out) = (entry.path(), to.join(entry.file_name()));
+        if path.is_dir() {
+            compile_folder(&path, includes, &out)?;
+        } else if path.extension().is_some_and(|extension| ["vert", "frag", "comp"].iter().any(|e| extension == *e)) {
+            // docs.rs has no glslc, and documentation runs no shader.
+            if env::var_os("DOCS_RS").is_some() {
+                fs::write(out.with_added_extension("spv"), [])?;
+            } else {
+                sources.push(path);
+            }
+        }
+    }
+    if sources.is_empty() {
+        return Ok(());
+    }
+    // For Vulkan 1.3, what `discard` and `local_size` become depends on the compiler's version. For 1.2 it does not.
+    let mut glslc = Command::new(env::var_os("GLSLC").unwrap_or("glslc".into()));
+    glslc.current_dir(to).args(["-c", "-Werror", "--target-env=vulkan1.2", "-I"]).arg(includes).args(sources);
+    match glslc.output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(NO_GLSLC.into()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Whether the system's `libshaderc.so` is there, but does not name the libraries that it needs, as on Debian 12.
+fn shaderc_lacks_its_dependencies(out: &Path) -> bool {
+    let source = out.join("probe.c");
+    let links = |argument: &str| {
+        let mut cc = Command::new("cc");
+        cc.arg(&source).arg("-o").arg(out.join("probe")).args(["-Wl,--no-as-needed", argument, "-lshaderc"]);
+        cc.stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+    };
+    env::var("HOST") == env::var("TARGET")
+        && fs::write(&source, "int main(void) { return 0; }").is_ok()
+        && links("-Wl,--allow-shlib-undefined")
+        && !links("-Wl,--no-allow-shlib-undefined")
+}

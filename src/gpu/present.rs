@@ -1,0 +1,56 @@
+//! Shows a frame's picture in a window.
+
+use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stages};
+
+use super::access::History;
+use super::swapchain::Acquired;
+use super::usage::Need;
+use super::{Access, Draw, Frame, Image, ImageUsage, Load, Numeric, PassDesc, PassKind, Receipt, Swapchain, Use};
+use crate::error::ensure;
+use crate::{Color, Result};
+
+impl Frame<'_> {
+    /// Submits the frame, and then shows `picture` in the window, over black, at [`Swapchain::placement`].
+    ///
+    /// Showing it is a second submission, timed apart. A window that is minimised or hidden skips only that, and an
+    /// error in it does not undo the frame.
+    pub fn present(mut self, swapchain: &mut Swapchain, picture: &Image) -> Result<Receipt> {
+        self.device().owns(&swapchain.device, "present", "the swapchain")?;
+        self.check_owner("present", picture.into())?;
+        let showable = picture.format().numeric() == Numeric::Float && picture.usage().contains(ImageUsage::SAMPLED);
+        ensure!(showable, FormatMismatch, "cannot present {picture:?}; draw it to a colour image that can be sampled");
+        self.submit_as_frame()?;
+        let receipt = self.receipt();
+        if let Some(slot) = self.present_slot.take() {
+            slot.begin(self.ledger.timing)?;
+            if let Some(acquired) = swapchain.acquire()? {
+                let drawn = Frame::new(slot, None, self.ledger, receipt.clone()).show(swapchain, &acquired, picture);
+                swapchain.release(acquired, drawn)?;
+            }
+        }
+        Ok(receipt)
+    }
+
+    fn show(mut self, swapchain: &Swapchain, acquired: &Acquired, picture: &Image) -> Result<u64> {
+        let window = &acquired.image;
+        self.slot.held.push(acquired.chain.clone());
+        // The submit waits for the acquire at this stage, so the first barrier must start from it to follow that wait.
+        let waited = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, Mask::NONE, Layout::UNDEFINED);
+        self.slot.tracker.state(window.into()).history = History::after(waited);
+
+        let place = Swapchain::placement(picture.extent(), window.extent());
+        let load = if place == window.extent().rect() { Load::Discard } else { Load::ClearTo(Color::BLACK.into()) };
+        let exact = place.width.is_multiple_of(picture.extent().width) || !picture.support().filter;
+        let bindings = &[if exact { picture.nearest() } else { picture.linear() }];
+        let linear = [picture.is_linear_light(), window.is_linear_light()].map(u32::from);
+        let draw = Draw { bindings, push: bytemuck::bytes_of(&linear), viewport: Some(place), ..Draw::vertices(3) };
+        let desc = PassDesc { uses: &[Use::sampled(picture)], load: Some(load), ..PassDesc::new("present", window) };
+        self.pass(&desc, |pass| pass.draw(&swapchain.pipeline, &draw))?;
+
+        // The semaphore that the present waits for is signalled after all commands, this transition among them.
+        let access = Access::new(Stages::ALL_COMMANDS, Mask::NONE, Layout::PRESENT_SRC_KHR);
+        self.slot.log.add_pass("hand to window", PassKind::Handover);
+        self.slot.barriers(&[Need { resource: window.into(), access, discard: false }]);
+        self.submit_commands(Some(acquired.sync))
+    }
+}

@@ -1,0 +1,94 @@
+//! Each resource's state as of the last submit, and a frame's own table of changes to it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::Mutex;
+
+use super::access::History;
+use super::buffer::RawBuffer;
+use super::{Buffer, Device, Image, Resource};
+
+/// What a resource's memory holds.
+#[derive(Clone, Default)]
+pub(super) enum Contents {
+    /// Nothing yet. It must be cleared before it is read.
+    #[default]
+    Blank,
+    /// Nothing yet. This buffer must be copied into it before it is read.
+    Staged(Arc<RawBuffer>),
+    /// What was last written.
+    Written,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct State {
+    pub history: History,
+    pub contents: Contents,
+}
+
+/// The part that images and buffers have in common.
+pub(super) struct Tracking {
+    pub device: Device,
+    pub label: Arc<str>,
+    submitted: Mutex<State>,
+    /// Where the recording frame's table has this resource, if it has it. It saves hashing, and is always checked.
+    hint: AtomicUsize,
+}
+
+impl Tracking {
+    pub fn new(device: &Device, label: &str, initial: Option<RawBuffer>) -> Self {
+        let contents = initial.map_or(Contents::Blank, |staging| Contents::Staged(Arc::new(staging)));
+        let submitted = Mutex::new(State { history: History::default(), contents });
+        Self { device: device.clone(), label: label.into(), submitted, hint: AtomicUsize::new(0) }
+    }
+}
+
+enum Held {
+    Image(Image),
+    Buffer(Buffer),
+}
+
+impl Held {
+    fn resource(&self) -> Resource<'_> {
+        match self {
+            Self::Image(image) => image.into(),
+            Self::Buffer(buffer) => buffer.into(),
+        }
+    }
+}
+
+/// The resources that one frame has used, with their states at the point that it has recorded up to. Being in the
+/// table keeps a resource alive.
+#[derive(Default)]
+pub(super) struct Tracker(Vec<(Held, State)>);
+
+impl Tracker {
+    /// The frame's state of `resource`, which must be the frame's device's.
+    pub fn state(&mut self, resource: Resource<'_>) -> &mut State {
+        let tracking = resource.tracking();
+        let mut index = tracking.hint.load(Ordering::Relaxed);
+        if !self.0.get(index).is_some_and(|(held, _)| held.resource().is(resource)) {
+            let held = match resource {
+                Resource::Image(image) => Held::Image(image.clone()),
+                Resource::Buffer(buffer) => Held::Buffer(buffer.clone()),
+            };
+            index = self.0.len();
+            tracking.hint.store(index, Ordering::Relaxed);
+            self.0.push((held, tracking.submitted.lock().clone()));
+        }
+        &mut self.0[index].1
+    }
+
+    /// The frame was submitted: its states are now the resources' own.
+    pub fn commit(&self) {
+        for (held, state) in &self.0 {
+            held.resource().tracking().submitted.lock().clone_from(state);
+        }
+    }
+
+    /// Lets go of every resource.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}

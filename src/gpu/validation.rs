@@ -1,0 +1,64 @@
+//! Collects what the validation layer says.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use ash::vk;
+use parking_lot::Mutex;
+
+use crate::{Error, Result};
+
+/// A program that never reads its log must not run out of memory.
+const MOST_MESSAGES: usize = 100;
+
+/// The validation layer's warnings and errors. It outlives its device, so that it also holds reports of leaks.
+#[derive(Clone, Debug, Default)]
+pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
+
+impl ValidationLog {
+    /// Removes and returns the messages so far.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock())
+    }
+
+    /// Removes the messages so far, and returns them as an error if there are any.
+    pub fn check(&self) -> Result<()> {
+        let messages = self.take();
+        if messages.is_empty() { Ok(()) } else { Err(Error::Validation(messages)) }
+    }
+
+    /// Whether this is the only handle left, which means that the device and all its resources have been destroyed.
+    pub fn is_last(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    /// Describes a messenger that writes here. A clone of the log must outlive that messenger.
+    pub(super) fn messenger(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
+        type Severity = vk::DebugUtilsMessageSeverityFlagsEXT;
+        type Kind = vk::DebugUtilsMessageTypeFlagsEXT;
+        vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(Severity::WARNING | Severity::ERROR)
+            .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+            .pfn_user_callback(Some(collect))
+            .user_data(Arc::as_ptr(&self.0).cast_mut().cast())
+    }
+}
+
+unsafe extern "system" fn collect(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    log: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid callback data, and `log` is the pointer from `messenger`, which is still alive.
+    let (id, text, log) =
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let (id, text) = (id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
+    // The specification lets a shader write an output that nothing reads, and a shader that serves several
+    // pipelines often does.
+    let mut messages = log.lock();
+    if !id.contains("OutputNotConsumed") && messages.len() < MOST_MESSAGES {
+        messages.push(format!("{id}: {text}"));
+    }
+    vk::FALSE
+}
