@@ -7,8 +7,12 @@ mod geometry;
 
 #[cfg(feature = "assets")]
 pub mod assets;
+pub mod draw;
+pub mod gpu;
 #[cfg(feature = "harness")]
 pub mod harness;
+#[cfg(feature = "window")]
+pub mod window;
 
 pub use bitmap::Bitmap;
 pub use color::Color;

@@ -1,0 +1,73 @@
+//! The options that every command shares. Their limits are checked here, before anything is allocated.
+
+use std::path::PathBuf;
+
+use ashglow::Extent;
+use ashglow::gpu::DeviceDesc;
+use clap::value_parser;
+
+pub const MOST_PIXELS_A_SIDE: u32 = 16_384;
+pub const MOST_SPRITES: u32 = 20_000_000;
+pub const MOST_BUFFERS: u32 = 16;
+pub const MOST_FRAMES: u32 = 10_000_000;
+
+/// Which device to use, and how.
+#[derive(Clone, Debug, clap::Args)]
+pub struct DeviceOptions {
+    /// The device, by index or by a part of its name [default: ASHGLOW_DEVICE, or the best]
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub device: Option<String>,
+    /// Turn on the Vulkan validation layer. Any message, or a missing layer, fails the run
+    #[arg(long)]
+    pub validate: bool,
+}
+
+impl DeviceOptions {
+    pub fn desc(&self) -> DeviceDesc<'_> {
+        DeviceDesc { selector: self.device.as_deref(), validate: self.validate, ..DeviceDesc::default() }
+    }
+}
+
+/// What shapes a scene. A scene ignores those that mean nothing to it.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Scene options")]
+pub struct SceneOptions {
+    /// The size in pixels, up to 16384 a side [default: the scene's own]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Extent>,
+    /// How many sprites, up to 20000000 [default: the scene's own]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MOST_SPRITES)))]
+    pub count: Option<u32>,
+    /// A PNG, JPEG or BMP file to use in place of the built-in art
+    #[arg(long, value_name = "FILE")]
+    pub image: Option<PathBuf>,
+    /// The seed of everything random
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Samples in a pixel: 1, 2, 4 or 8, as far as the device has them
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = parse_samples)]
+    pub samples: u32,
+    /// The depth of the scene's ping-pong, from 2 to 16 [default: the scene's own]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=i64::from(MOST_BUFFERS)))]
+    pub buffers: Option<u32>,
+    /// Steps in a second of the scene's time, from 1 to 1000 [default: 60, or the clock in a window]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
+    pub fps: Option<u32>,
+    #[command(flatten)]
+    pub gpu: DeviceOptions,
+}
+
+pub fn parse_size(text: &str) -> Result<Extent, String> {
+    let side = |part: &str| part.trim().parse::<u32>().ok().filter(|side| (1..=MOST_PIXELS_A_SIDE).contains(side));
+    let extent =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Extent::new(side(width)?, side(height)?)));
+    extent.ok_or(format!("give a width and a height from 1 to {MOST_PIXELS_A_SIDE}, such as 1280x720"))
+}
+
+pub fn parse_samples(text: &str) -> Result<u32, String> {
+    text.parse().ok().filter(|samples| [1, 2, 4, 8].contains(samples)).ok_or("use 1, 2, 4 or 8".into())
+}
+
+pub fn parse_frames() -> clap::builder::RangedI64ValueParser<u32> {
+    value_parser!(u32).range(1..=i64::from(MOST_FRAMES))
+}

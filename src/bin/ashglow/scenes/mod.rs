@@ -1,0 +1,166 @@
+//! The scenes that the commands show, render and time.
+
+mod art;
+mod sprites;
+mod tiles;
+
+use std::path::Path;
+
+use ashglow::draw::Canvas;
+use ashglow::gpu::{Device, Frame, Image};
+use ashglow::window::Input;
+use ashglow::{Bitmap, Error, Extent, Result, assets};
+
+use crate::options::SceneOptions;
+
+pub const DEFAULT: &str = "sprites";
+
+type Built = Result<Box<dyn Demo>>;
+type Build = fn(&Device, &Setup) -> Built;
+type Builder = dyn Fn(&Device, &Setup) -> Built;
+
+/// Every built-in scene.
+const BUILT_IN: &[(&str, Build)] = &[
+    ("sprites", sprites::build), // Moving sprites with ids and a trail.
+    ("tiles", tiles::build),     // A classic software-sprite test.
+];
+
+/// The shader that `build.rs` compiled from this path under `shaders/scenes`.
+macro_rules! shader {
+    ($path:literal) => {
+        ashglow::gpu::Shader::from_spirv(
+            $path,
+            include_bytes!(concat!(env!("OUT_DIR"), "/spirv/scenes/", $path, ".spv")),
+        )
+    };
+}
+use shader;
+
+/// One step of a scene's time.
+pub struct Tick<'a> {
+    /// Seconds, at the end of this step.
+    pub time: f64,
+    pub delta: f32,
+    /// Absent without a window.
+    pub input: Option<&'a Input>,
+}
+
+impl Tick<'_> {
+    /// Step `number` of a run without a window.
+    pub fn fixed(number: u64, options: &SceneOptions) -> Self {
+        let fps = f64::from(options.fps.unwrap_or(60));
+        Self { time: number as f64 / fps, delta: (1.0 / fps) as f32, input: None }
+    }
+}
+
+/// The images that a scene has drawn.
+#[derive(Default)]
+pub struct Outputs {
+    /// At least one. The first is the finished picture.
+    pub colors: Vec<Image>,
+    pub ids: Option<Image>,
+    pub depth: Option<Image>,
+}
+
+impl Outputs {
+    pub fn picture(&self) -> &Image {
+        &self.colors[0]
+    }
+}
+
+impl From<&Canvas> for Outputs {
+    fn from(canvas: &Canvas) -> Self {
+        Self {
+            colors: vec![canvas.color().clone()],
+            ids: canvas.ids().cloned(),
+            depth: canvas.framebuffer().depth().cloned(),
+        }
+    }
+}
+
+/// A scene.
+pub trait Demo {
+    /// Moves on by one step, and records the frame that shows it.
+    fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()>;
+
+    /// What the last step drew.
+    fn outputs(&self) -> Outputs;
+
+    /// Called before each step in a window, with its size. A scene of a fixed size does nothing, and is scaled to fit.
+    fn resize(&mut self, _frame: &mut Frame<'_>, _extent: Extent) -> Result<()> {
+        Ok(())
+    }
+
+    /// What a window shows.
+    fn shown(&self) -> Image {
+        self.outputs().picture().clone()
+    }
+
+    /// A few words for the window's title, given the id under the cursor.
+    fn status(&self, _hovered: Option<i32>) -> Option<String> {
+        None
+    }
+}
+
+/// What a scene is built from.
+#[derive(Clone)]
+pub struct Setup {
+    pub options: SceneOptions,
+    /// The picture that `--image` named.
+    pub image: Option<Bitmap>,
+}
+
+/// A scene whose name and files are known to be good, and which needs only a device.
+pub struct Recipe {
+    pub setup: Setup,
+    build: Box<Builder>,
+}
+
+impl Recipe {
+    /// Builds the scene, once the options are checked against the device.
+    pub fn build(&self, device: &Device) -> Result<Box<dyn Demo>> {
+        let (Setup { options, image }, most) = (&self.setup, device.limits().image_size);
+        let too_large = |extent: &Extent| extent.width.max(extent.height) > most;
+        let limit = format!("{} allows {most} pixels a side", device.adapter().name);
+        if let Some(size) = options.size.filter(too_large) {
+            return Err(Error::Limit(format!("--size {size} is too large: {limit}")));
+        }
+        if let Some((path, extent)) = options.image.as_ref().zip(image.as_ref().map(Bitmap::extent).filter(too_large)) {
+            return Err(Error::file(path, format!("it is {extent}, but {limit}; scale it down")));
+        }
+        let (samples, support) = (options.samples, device.adapter().support(ashglow::gpu::Format::Rgba8));
+        if !support.has_samples(samples) {
+            let counts: Vec<u32> = support.samples().collect();
+            return Err(Error::Unsupported(format!(
+                "--samples {samples}: {} has only {counts:?}",
+                device.adapter().name
+            )));
+        }
+        (self.build)(device, &self.setup)
+    }
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|&(name, _)| name)
+}
+
+/// The help for a command's `SCENE`.
+pub fn help() -> String {
+    format!("A built-in scene ({}), or a file", names().collect::<Vec<_>>().join(", "))
+}
+
+/// Finds the scene called `name`, and reads its files.
+pub fn find(name: &str, options: &SceneOptions) -> Result<Recipe> {
+    let build = match BUILT_IN.iter().find(|&&(known, _)| known == name) {
+        Some(&(_, build)) => Box::new(build),
+        None => {
+            let names = names().collect::<Vec<_>>().join(", ");
+            return Err(Error::file(
+                Path::new(name),
+                format!("no such scene or file; the built-in scenes are {names}"),
+            ));
+        }
+    };
+    let image = options.image.as_ref().map(assets::image).transpose()?;
+    Ok(Recipe { setup: Setup { options: options.clone(), image }, build })
+}

@@ -1,0 +1,45 @@
+//! The user's own fragment shader for sprites.
+
+use std::sync::Arc;
+
+use bytemuck::NoUninit;
+
+use super::pipelines::Program;
+use crate::Result;
+use crate::gpu::{Image, Output, Shader};
+
+/// A fragment shader for sprites, with its uniforms and extra textures. Clones share the compiled pipelines.
+///
+/// The shader includes `ashglow/material.glsl` and defines `vec4 material(vec4 color)`, which takes the sprite's
+/// premultiplied colour and returns the one to blend. Ids, depth and masks follow the alpha that it returns. It may have
+/// a uniform block at binding 2, textures from binding 3 on, and outputs of its own at locations 1 to 6.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub(super) program: Arc<Program>,
+    pub(super) uniforms: Arc<[u8]>,
+    pub(super) textures: Arc<[Image]>,
+}
+
+impl Material {
+    /// A material with no uniforms or textures yet. `outputs[n]` says how attachment `n + 1` is written; past the end,
+    /// it is replaced. Attachment 0 blends by each sprite's own mode.
+    pub fn new(shader: &Shader, outputs: &[Output]) -> Result<Self> {
+        Ok(Self {
+            program: Arc::new(Program::new(shader, outputs)?),
+            uniforms: Arc::default(),
+            textures: Arc::default(),
+        })
+    }
+
+    /// The same material with this value in its uniform block, which has the `std140` layout.
+    #[must_use]
+    pub fn with_uniforms<T: NoUninit>(&self, uniforms: &T) -> Self {
+        Self { uniforms: bytemuck::bytes_of(uniforms).into(), ..self.clone() }
+    }
+
+    /// The same material with these images at bindings 3, 4 and so on, each with its own sampler.
+    #[must_use]
+    pub fn with_textures(&self, textures: &[&Image]) -> Self {
+        Self { textures: textures.iter().copied().cloned().collect(), ..self.clone() }
+    }
+}

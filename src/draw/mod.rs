@@ -1,0 +1,46 @@
+//! Sprites: a [`Scene`] says what to draw, and a [`Painter`] draws it. It uses only the public API of [`gpu`](crate::gpu).
+//!
+//! ```
+//! use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite};
+//! use ashglow::gpu::{Device, DeviceDesc, Queue, QueueDesc};
+//! use ashglow::{Bitmap, Color, Extent};
+//!
+//! let device = Device::new(&DeviceDesc::default())?;
+//! let mut queue = Queue::new(&device, &QueueDesc::default())?;
+//! let canvas = Canvas::new(&device, &CanvasDesc::new(Extent::new(64, 64)))?;
+//! let mut painter = Painter::new(&device)?;
+//! let red = painter.add_texture(&Bitmap::from_fn(Extent::new(8, 8), |_, _| [255, 0, 0, 255]))?;
+//!
+//! let mut scene = Scene::new(Color::BLACK);
+//! scene.sprite(Sprite::new(&red).at([10.0, 20.0]));
+//!
+//! let mut frame = queue.begin_frame()?;
+//! painter.draw(&mut frame, &canvas, &scene)?;
+//! let picture = frame.read_image(canvas.color())?;
+//! frame.submit()?;
+//! assert_eq!(picture.bitmap()?.get(10, 20), Some([255, 0, 0, 255]));
+//! # Ok::<(), ashglow::Error>(())
+//! ```
+
+mod atlas;
+mod camera;
+mod canvas;
+mod instance;
+mod material;
+mod mipmaps;
+mod painter;
+mod pipelines;
+mod plan;
+mod raster;
+mod scene;
+mod sprite;
+mod textures;
+
+pub use camera::Camera;
+pub use canvas::{Canvas, CanvasDesc};
+pub use instance::BlendMode;
+pub use material::Material;
+pub use painter::Painter;
+pub use scene::{Mask, Scene};
+pub use sprite::Sprite;
+pub use textures::{Texture, TextureDesc};

@@ -1,0 +1,98 @@
+//! Draws scenes.
+
+use super::instance::{Features, Instance};
+use super::plan::Plan;
+use super::raster::Raster;
+use super::textures::{Resident, Textures};
+use super::{Scene, Texture, TextureDesc};
+use crate::error::ensure;
+use crate::gpu::{Device, Format, Frame, Image, Numeric, Sampler, Target};
+use crate::{Bitmap, Result};
+
+/// Owns textures, and draws scenes with them.
+///
+/// Textures can be added, changed and removed at any time, even while frames that show them are in flight. Each change
+/// reaches the GPU with the next scene that is drawn.
+pub struct Painter {
+    device: Device,
+    textures: Textures,
+    plan: Plan,
+    raster: Raster,
+}
+
+/// One call of [`Painter::draw`], as its paths see it.
+pub(super) struct Job<'a> {
+    pub scene: &'a Scene,
+    /// In drawing order.
+    pub instances: &'a [Instance],
+    pub target: Target<'a>,
+    pub color: Option<&'a Image>,
+    /// The index of the attachment that takes ids.
+    pub ids: Option<u32>,
+    /// What every run has, besides its own.
+    pub features: Features,
+    pub textures: &'a Textures,
+    pub resident: &'a Resident,
+}
+
+impl Painter {
+    /// A painter with no textures. Its pipelines are made as scenes need them.
+    pub fn new(device: &Device) -> Result<Self> {
+        Ok(Self {
+            device: device.clone(),
+            textures: Textures::new(device),
+            plan: Plan::default(),
+            raster: Raster::new()?,
+        })
+    }
+
+    /// Adds a texture with a linear filter. Any number of those up to 2048 pixels a side share one draw.
+    pub fn add_texture(&mut self, bitmap: &Bitmap) -> Result<Texture> {
+        self.add_texture_with(bitmap, &TextureDesc::default())
+    }
+
+    /// Adds a texture that is sampled as `desc` says. One that repeats or has mipmaps takes draws of its own.
+    pub fn add_texture_with(&mut self, bitmap: &Bitmap, desc: &TextureDesc) -> Result<Texture> {
+        self.textures.add(bitmap, desc)
+    }
+
+    /// Makes a texture of an image with premultiplied alpha, such as a canvas's colour. Sprites show what the image
+    /// holds when they are drawn. After a resize, which replaces the image, remove the texture and add it again.
+    pub fn add_image(&mut self, image: &Image, sampler: Sampler) -> Result<Texture> {
+        self.textures.add_image(image, sampler)
+    }
+
+    /// Replaces the texels from `at` on with `bitmap`.
+    pub fn update_texture(&mut self, texture: &Texture, at: [i32; 2], bitmap: &Bitmap) -> Result<()> {
+        self.textures.update(texture, at, bitmap)
+    }
+
+    /// Frees a texture, so that its space can be used again.
+    pub fn remove_texture(&mut self, texture: &Texture) -> Result<()> {
+        self.textures.remove(texture)
+    }
+
+    /// Draws `scene`. Colour goes to the target's first attachment, and ids to its first R32_SINT one.
+    pub fn draw<'t>(&mut self, frame: &mut Frame<'_>, target: impl Into<Target<'t>>, scene: &Scene) -> Result<()> {
+        let target = target.into();
+        ensure!(*frame.device() == self.device, ForeignResource, "this painter is another device's; make one on this");
+        if let Some(fault) = &scene.fault {
+            return Err(fault.clone());
+        }
+        let ids = target.colors().iter().position(|image| image.format() == Format::R32Sint).map(|index| index as u32);
+        let color = target.colors().first().filter(|_| ids != Some(0));
+        if let Some(color) = color {
+            let blends =
+                color.format().numeric() == Numeric::Float && self.device.adapter().support(color.format()).blend;
+            ensure!(blends, Blend, "sprites cannot be blended into {color:?}; use Rgba8 or Rgba16Float");
+        }
+
+        let resident = &self.textures.sync(frame)?;
+        self.plan.build(scene);
+        let mut features = self.textures.hidden_features();
+        features.set(Features::TARGET_IS_LIGHT, color.is_some_and(Image::is_linear_light));
+        let (instances, textures) = (self.plan.instances(scene), &self.textures);
+        let job = Job { scene, instances, target, color, ids, features, textures, resident };
+        self.raster.draw(frame, &job, &self.plan.runs, scene.background)
+    }
+}

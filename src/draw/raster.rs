@@ -1,0 +1,297 @@
+//! The raster path: instanced quads, drawn back to front. It can draw any run, to any target.
+
+use std::ops::Range;
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::camera::View;
+use super::instance::{Features, Instance};
+use super::painter::Job;
+use super::pipelines::{Program, Push, Variant};
+use super::plan::Run;
+use super::scene::{Batch, MaskNode, State};
+use super::{BlendMode, Camera, Mask, Sprite};
+use crate::error::ensure;
+use crate::gpu::{
+    Binding, BufferSlice, Draw, Format, Frame, GraphicsPipeline, Image, Load, PassDesc, RenderPass, Sampler, StencilOp,
+    Use, built_in,
+};
+use crate::{Color, Rect, Result};
+
+/// Instances are culled and uploaded this many at a time, so that memory follows what is visible.
+const CHUNK: usize = 1 << 16;
+
+/// A draw that waits for its pass. Uploads and declarations must all come before that begins.
+struct Command {
+    pipeline: GraphicsPipeline,
+    instances: BufferSlice<'static>,
+    range: Range<u32>,
+    push: Push,
+    clip: Rect,
+    stencil: u8,
+    texels: (Image, Sampler),
+    material: Option<(usize, BufferSlice<'static>)>,
+}
+
+pub(super) struct Raster {
+    plain: Program,
+    commands: Vec<Command>,
+    /// Where in a chunk each blend mode starts.
+    blends: Vec<(u32, BlendMode)>,
+    /// The innermost mask that the stencil holds.
+    mask: Option<usize>,
+}
+
+/// Sprites that are drawn alike.
+#[derive(Clone, Copy)]
+struct Group<'a> {
+    instances: &'a [Instance],
+    state: &'a State,
+    binding: u32,
+    features: Features,
+}
+
+/// What a group is drawn for.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Picture {
+        depth_tested: bool,
+    },
+    /// Changes the stencil wherever it holds `level`.
+    Stencil {
+        level: u8,
+        op: StencilOp,
+    },
+}
+
+impl Raster {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            plain: Program::new(&built_in!("sprite.frag")?, &[])?,
+            commands: Vec::new(),
+            blends: Vec::new(),
+            mask: None,
+        })
+    }
+
+    /// Draws `runs` in one pass, after clearing the target if there is a `background`.
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame<'_>,
+        job: &Job<'_>,
+        runs: &[Run],
+        background: Option<Color>,
+    ) -> Result<()> {
+        self.mask = None;
+        let result = runs.iter().try_for_each(|run| self.add_run(frame, job, run));
+        let result = result.and_then(|()| self.record(frame, job, background));
+        self.commands.clear();
+        result
+    }
+
+    fn add_run(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, run: &Run) -> Result<()> {
+        let Batch { state, binding, depth_tested } = run.batch;
+        let (state, depth) = (&job.scene.states[state as usize], job.target.depth().map(Image::format));
+        let cure = "set CanvasDesc::depth_stencil, or add Format::DepthStencil to the framebuffer";
+        ensure!(
+            !depth_tested || depth.is_some(),
+            MissingAttachment,
+            "a sprite has a depth, but the target has none; {cure}"
+        );
+        if let Some(mask) = state.mask {
+            ensure!(
+                depth == Some(Format::DepthStencil),
+                MissingAttachment,
+                "a mask needs a target with a stencil; {cure}"
+            );
+            self.move_to_mask(frame, job, mask)?;
+        }
+        let group = Group { instances: &job.instances[run.range.clone()], state, binding, features: run.features };
+        self.add_group(frame, job, group, Purpose::Picture { depth_tested })
+    }
+
+    /// Makes the stencil equal the mask's level exactly where the mask and all around it let pixels through.
+    fn move_to_mask(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, wanted: usize) -> Result<()> {
+        let masks = &job.scene.masks;
+        let path: SmallVec<[usize; 8]> = std::iter::successors(Some(wanted), |&mask| masks[mask].outer.mask).collect();
+        while let Some(held) = self.mask.filter(|held| !path.contains(held)) {
+            // Every pixel at a mask's level lies in its shape or, for the outside, in its clip.
+            let undo = Purpose::Stencil { level: masks[held].level, op: StencilOp::Decrement };
+            match masks[held].side {
+                Mask::Inside => self.add_shape(frame, job, &masks[held], undo)?,
+                Mask::Outside => self.add_cover(frame, job, &masks[held], undo)?,
+            }
+            self.mask = masks[held].outer.mask;
+        }
+        let missing = path.iter().position(|&mask| Some(mask) == self.mask).unwrap_or(path.len());
+        for node in path[..missing].iter().rev().map(|&mask| &masks[mask]) {
+            let raise = Purpose::Stencil { level: node.level - 1, op: StencilOp::Increment };
+            if node.side == Mask::Inside {
+                self.add_shape(frame, job, node, raise)?;
+            } else {
+                self.add_cover(frame, job, node, raise)?;
+                self.add_shape(frame, job, node, Purpose::Stencil { level: node.level, op: StencilOp::Decrement })?;
+            }
+        }
+        self.mask = Some(wanted);
+        Ok(())
+    }
+
+    fn add_shape(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, mask: &MaskNode, purpose: Purpose) -> Result<()> {
+        let shapes = &job.scene.shapes;
+        mask.spans.clone().try_for_each(|index| {
+            let (span, instances) = (&shapes.spans[index], &shapes.instances[shapes.range(index)]);
+            let state = &job.scene.states[span.batch.state as usize];
+            self.add_group(
+                frame,
+                job,
+                Group { instances, state, binding: span.batch.binding, features: span.features },
+                purpose,
+            )
+        })
+    }
+
+    /// Covers all that the mask's contents can reach.
+    fn add_cover(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, mask: &MaskNode, purpose: Purpose) -> Result<()> {
+        let (instance, features) =
+            Sprite::rounded_box(job.target.extent().as_vec2() + 4.0, 0.0, 0.0).at([-2.0; 2]).pack();
+        let state = State { camera: Camera::default(), scissor: mask.outer.scissor, ..State::default() };
+        self.add_group(frame, job, Group { instances: &[instance], state: &state, binding: 0, features }, purpose)
+    }
+
+    fn add_group(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, group: Group<'_>, purpose: Purpose) -> Result<()> {
+        let (state, features) = (group.state, group.features | job.features);
+        let Some((image, sampler)) = job.textures.bound(job.resident, group.binding, features) else { return Ok(()) };
+        let view = state.view(job.target.extent());
+        let material = state.material.map(|index| (index, &job.scene.materials[index]));
+        let uniforms = material.map(|(index, material)| Ok((index, frame.upload(&material.uniforms)?))).transpose()?;
+        let program = material.map_or(&self.plain, |(_, material)| &material.program);
+        let level = state.mask.map(|mask| job.scene.masks[mask].level);
+        let base = Variant { features, id_attachment: job.ids, ..Variant::default() };
+
+        for chunk in group.instances.chunks(CHUNK) {
+            let instances = upload_visible(frame, chunk, &view, &mut self.blends)?;
+            let count = (instances.size() / size_of::<Instance>() as u64) as u32;
+            if count == 0 {
+                continue;
+            }
+            let mut add = |variant: Variant, range: Range<u32>, stencil: u8| -> Result<()> {
+                self.commands.push(Command {
+                    pipeline: program.pipeline(frame.device(), variant)?,
+                    instances,
+                    range,
+                    push: push_constants(job, &view, image),
+                    clip: view.clip,
+                    stencil,
+                    texels: (image.clone(), sampler),
+                    material: uniforms,
+                });
+                Ok(())
+            };
+            let depth_tested = match purpose {
+                Purpose::Picture { depth_tested } => depth_tested,
+                Purpose::Stencil { level, op } => {
+                    add(Variant { stencil: Some(op), ..base }, 0..count, level)?;
+                    continue;
+                }
+            };
+            let base =
+                Variant { depth: depth_tested.then_some(false), stencil: level.map(|_| StencilOp::Keep), ..base };
+            let marks = Variant { writes_ids: job.ids.is_some(), depth: depth_tested.then_some(true), ..base };
+            let (level, has_color) = (level.unwrap_or(0), job.color.is_some());
+            if has_color && material.is_none() && features.is_cut_out() && job.scene.threshold > 1e-3 {
+                add(Variant { color: Some(BlendMode::Normal), ..marks }, 0..count, level)?;
+                continue;
+            }
+            let ends = self.blends.iter().skip(1).map(|&(start, _)| start).chain([count]);
+            for (&(start, blend), end) in self.blends.iter().zip(ends).filter(|_| has_color) {
+                add(Variant { color: Some(blend), ..base }, start..end, level)?;
+            }
+            // A sprite that lets picks through still writes its depth.
+            if marks.writes_ids && depth_tested && features.contains(Features::PICK_THROUGH) {
+                add(Variant { writes_ids: true, ..base }, 0..count, level)?;
+                add(Variant { writes_ids: false, ..marks }, 0..count, level)?;
+            } else if marks != base {
+                add(marks, 0..count, level)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&self, frame: &mut Frame<'_>, job: &Job<'_>, background: Option<Color>) -> Result<()> {
+        let mut uses = SmallVec::<[Use<'_>; 8]>::new();
+        uses.push(Use::read(&job.resident.table).in_vertex_shader());
+        for same in self.commands.chunk_by(|a, b| a.texels.0 == b.texels.0) {
+            uses.push(Use::sampled(&same[0].texels.0));
+        }
+        let material = |command: &Command| command.material.map(|(index, _)| index);
+        for index in self.commands.chunk_by(|a, b| material(a) == material(b)).filter_map(|same| material(&same[0])) {
+            uses.extend(job.scene.materials[index].textures.iter().map(Use::sampled));
+        }
+        let clear = background.filter(|_| job.color.is_some()).map(|color| Load::ClearTo(color.into()));
+        let load = Some(if background.is_some() { Load::Clear } else { Load::Keep });
+        let desc = PassDesc { uses: &uses, load, loads: clear.as_slice(), ..PassDesc::new("sprites", job.target) };
+        frame.pass(&desc, |pass| {
+            let zeroed = job.target.depth().is_some_and(|depth| depth.desc().clear.is_none()) && background.is_some();
+            if self.mask.is_some() && !zeroed {
+                pass.clear_stencil(pass.extent().rect(), 0)?;
+            }
+            self.commands.iter().try_for_each(|command| command.record(pass, job))
+        })
+    }
+}
+
+impl Command {
+    fn record(&self, pass: &mut RenderPass<'_>, job: &Job<'_>) -> Result<()> {
+        let mut bindings = SmallVec::<[Binding<'_>; 8]>::new();
+        bindings.extend([Binding::Sampled(&self.texels.0, self.texels.1), (&job.resident.table).into()]);
+        if let Some((index, uniforms)) = self.material {
+            bindings.push(uniforms.into());
+            bindings.extend(job.scene.materials[index].textures.iter().map(Image::sampled));
+        }
+        let draw = Draw {
+            instances: self.range.clone(),
+            vertex_buffers: &[self.instances],
+            bindings: &bindings,
+            push: bytemuck::bytes_of(&self.push),
+            scissor: Some(self.clip),
+            stencil_reference: self.stencil,
+            ..Draw::vertices(4)
+        };
+        pass.draw(&self.pipeline, &draw)
+    }
+}
+
+/// Copies the instances that may be seen straight into upload memory, and notes where their blend mode changes.
+fn upload_visible(
+    frame: &mut Frame<'_>,
+    instances: &[Instance],
+    view: &View,
+    blends: &mut Vec<(u32, BlendMode)>,
+) -> Result<BufferSlice<'static>> {
+    blends.clear();
+    frame.upload_with(instances.len(), |room| {
+        let (mut count, mut mode) = (0, None);
+        for (instance, slot) in instances.iter().filter(|instance| instance.touches(view.bounds)).zip(room) {
+            if mode.replace(instance.blend()) != Some(instance.blend()) {
+                blends.push((count, instance.blend()));
+            }
+            *slot = *instance;
+            count += 1;
+        }
+        count as usize
+    })
+}
+
+fn push_constants(job: &Job<'_>, view: &View, texels: &Image) -> Push {
+    Push {
+        axes: view.axes.to_cols_array(),
+        anchor: view.anchor,
+        offset: view.offset,
+        clip_per_pixel: Vec2::splat(2.0) / job.target.extent().as_vec2(),
+        texel_size: texels.extent().as_vec2().recip(),
+        zoom: view.zoom,
+        threshold: job.scene.threshold,
+    }
+}

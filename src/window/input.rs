@@ -1,0 +1,145 @@
+//! The keyboard and the pointer, as a frame sees them.
+
+use std::path::PathBuf;
+
+use glam::Vec2;
+pub use winit::event::MouseButton as Button;
+use winit::event::{ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
+pub use winit::keyboard::KeyCode as Key;
+use winit::keyboard::PhysicalKey;
+
+use crate::{Extent, Rect};
+
+/// A touchpad scrolls in pixels; this many count as one notch of a wheel.
+const PIXELS_PER_NOTCH: f32 = 40.0;
+
+/// A key or a pointer button. Both convert to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    /// A key, by its place on the keyboard.
+    Key(Key),
+    /// A pointer button.
+    Button(Button),
+}
+
+impl From<Key> for Switch {
+    fn from(key: Key) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<Button> for Switch {
+    fn from(button: Button) -> Self {
+        Self::Button(button)
+    }
+}
+
+/// The keyboard, the pointer and the clock at one frame. The default is a user who does nothing.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Input {
+    /// The pointer, in pixels of the picture that was shown last, whatever the display's scale. It may lie outside.
+    pub cursor: Vec2,
+    /// Whether the pointer is over the window, and not over something that took its events.
+    pub hovering: bool,
+    /// Notches of the wheel since the frame before. Up and left are positive.
+    pub scroll: Vec2,
+    /// Seconds since the first frame.
+    pub time: f64,
+    /// Seconds since the frame before, at most 0.1, so that a stall makes nothing jump.
+    pub delta: f32,
+    /// Physical pixels to a logical point.
+    pub scale: f32,
+    /// A file that was dropped on the window since the frame before.
+    pub dropped_file: Option<PathBuf>,
+    window_cursor: Vec2,
+    down: Vec<Switch>,
+    pressed: Vec<Switch>,
+    released: Vec<Switch>,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self {
+            cursor: Vec2::ZERO,
+            hovering: false,
+            scroll: Vec2::ZERO,
+            time: 0.0,
+            delta: 0.0,
+            scale: 1.0,
+            dropped_file: None,
+            window_cursor: Vec2::ZERO,
+            down: Vec::new(),
+            pressed: Vec::new(),
+            released: Vec::new(),
+        }
+    }
+}
+
+impl Input {
+    /// Whether a key or a button is held.
+    pub fn down(&self, switch: impl Into<Switch>) -> bool {
+        self.down.contains(&switch.into())
+    }
+
+    /// Whether it went down since the frame before. Key repeat does not count.
+    pub fn pressed(&self, switch: impl Into<Switch>) -> bool {
+        self.pressed.contains(&switch.into())
+    }
+
+    /// Whether it came up since the frame before.
+    pub fn released(&self, switch: impl Into<Switch>) -> bool {
+        self.released.contains(&switch.into())
+    }
+
+    /// Makes `cursor` a position in a picture of this size, which is shown in these pixels of the window.
+    pub fn map_cursor(&mut self, picture: Extent, shown_at: Rect) {
+        let size = shown_at.extent().as_vec2().max(Vec2::ONE);
+        self.cursor = (self.window_cursor - shown_at.origin()) * (picture.as_vec2() / size);
+    }
+
+    /// `taken` says that the app kept the event for itself. Releases count even so, or a key would stick.
+    pub(super) fn apply(&mut self, event: &WindowEvent, taken: bool) {
+        match *event {
+            WindowEvent::CursorMoved { position, .. } => {
+                (self.window_cursor, self.hovering) = (Vec2::new(position.x as f32, position.y as f32), !taken);
+            }
+            WindowEvent::CursorLeft { .. } => self.hovering = false,
+            WindowEvent::MouseInput { button, state, .. } => self.switch(button.into(), state, taken),
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+            } => {
+                self.switch(key.into(), state, taken);
+            }
+            WindowEvent::MouseWheel { delta, .. } if !taken => {
+                self.scroll += match delta {
+                    MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
+                    MouseScrollDelta::PixelDelta(by) => Vec2::new(by.x as f32, by.y as f32) / PIXELS_PER_NOTCH,
+                };
+            }
+            WindowEvent::DroppedFile(ref path) => self.dropped_file = Some(path.clone()),
+            WindowEvent::Focused(false) => self.released.append(&mut self.down),
+            _ => {}
+        }
+    }
+
+    fn switch(&mut self, switch: Switch, state: ElementState, taken: bool) {
+        match (state, self.down(switch)) {
+            (ElementState::Pressed, false) if !taken => {
+                self.down.push(switch);
+                self.pressed.push(switch);
+            }
+            (ElementState::Released, true) => {
+                self.down.retain(|&held| held != switch);
+                self.released.push(switch);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn end_frame(&mut self) {
+        (self.scroll, self.dropped_file) = (Vec2::ZERO, None);
+        self.pressed.clear();
+        self.released.clear();
+    }
+}

@@ -1,0 +1,109 @@
+//! A window with its event loop, device and swapchain. It is the only part of the library that names winit.
+//!
+//! ```no_run
+//! use ashglow::draw::{Painter, Scene, Sprite};
+//! use ashglow::{Color, window};
+//!
+//! window::run("Hello", |device| {
+//!     let mut painter = Painter::new(device)?;
+//!     Ok(move |frame: &mut _, canvas: &_, input: &window::Input| {
+//!         let mut scene = Scene::new(Color::BLACK);
+//!         scene.sprite(Sprite::rounded_box([40.0, 40.0], 20.0, 0.0).centered().at(input.cursor));
+//!         painter.draw(frame, canvas, &scene)
+//!     })
+//! })?;
+//! # Ok::<(), ashglow::Error>(())
+//! ```
+
+mod event_loop;
+mod input;
+
+use std::sync::Arc;
+
+pub use event_loop::run_app;
+pub use input::{Button, Input, Key, Switch};
+pub use winit;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use crate::draw::{Canvas, CanvasDesc};
+use crate::gpu::{Device, DeviceDesc, Frame, FrameTiming, Image, PresentMode, QueueDesc};
+use crate::{Extent, Result};
+
+/// How to open a window.
+#[derive(Clone)]
+pub struct WindowDesc<'a> {
+    /// The title.
+    pub title: &'a str,
+    /// The first size, in physical pixels.
+    pub extent: Extent,
+    /// The first present mode.
+    pub present_mode: PresentMode,
+    /// The device. Its `window` is filled in.
+    pub device: DeviceDesc<'a>,
+    /// The queue.
+    pub queue: QueueDesc,
+}
+
+impl<'a> WindowDesc<'a> {
+    /// A window of 1280 by 720 pixels on the best device, paced by the display.
+    pub fn new(title: &'a str) -> Self {
+        let (device, queue) = (DeviceDesc::default(), QueueDesc::default());
+        Self { title, extent: Extent::new(1280, 720), present_mode: PresentMode::Fifo, device, queue }
+    }
+}
+
+/// The window, as an [`App`] sees it.
+#[non_exhaustive]
+pub struct Host {
+    /// The winit window.
+    pub window: Arc<Window>,
+    /// The device.
+    pub device: Device,
+    /// The window's size in physical pixels. While it is minimised, it is the last size that it had.
+    pub extent: Extent,
+    /// The input since the frame before.
+    pub input: Input,
+    /// The frames that the GPU has finished since then, if [`QueueDesc::timing`] is on.
+    pub timings: Vec<FrameTiming>,
+    /// Set it to change the present mode.
+    pub present_mode: PresentMode,
+    /// Set it to close the window after this frame. Escape and the close button close it too.
+    pub exit: bool,
+}
+
+/// A program in a window. See [`run_app`].
+pub trait App {
+    /// Records one frame, and returns the picture to show.
+    fn frame(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<Image>;
+
+    /// Sees each event first. Returning `true` takes it, so that it does not become [`Input`].
+    fn event(&mut self, _event: &WindowEvent, _host: &mut Host) -> bool {
+        false
+    }
+}
+
+/// Opens a window, calls `setup` once, and then calls what that returned for every frame, until the window is closed.
+///
+/// The canvas has the window's size, ids and depth-stencil. For anything else, use [`run_app`].
+pub fn run<F>(title: &str, setup: impl FnOnce(&Device) -> Result<F>) -> Result<()>
+where
+    F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>,
+{
+    struct Simple<F>(Canvas, F);
+
+    impl<F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>> App for Simple<F> {
+        fn frame(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<Image> {
+            let Self(canvas, draw) = self;
+            canvas.resize(host.extent)?;
+            draw(frame, canvas, &host.input)?;
+            Ok(canvas.color().clone())
+        }
+    }
+
+    run_app(&WindowDesc::new(title), |host| {
+        let canvas =
+            Canvas::new(&host.device, &CanvasDesc { ids: true, depth_stencil: true, ..CanvasDesc::new(host.extent) })?;
+        Ok(Simple(canvas, setup(&host.device)?))
+    })
+}

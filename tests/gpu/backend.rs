@@ -1,0 +1,257 @@
+//! Resources, draws and dispatches, with the backend alone.
+
+use ashglow::gpu::ash::vk;
+use ashglow::gpu::*;
+use ashglow::{Color, Error, Extent, Misuse, Rect};
+
+use crate::support::*;
+
+#[test]
+fn new_resources_hold_their_clear_values_and_never_stale_memory() {
+    with_gpu(|gpu| {
+        let target = gpu.framebuffer(2, 1, &[Format::DepthStencil, Format::Rgba8, Format::R32Sint])?;
+        assert_eq!(gpu.read::<[u8; 4]>(&target.colors()[0])?, [[0; 4]; 2]);
+        assert_eq!(gpu.read::<i32>(&target.colors()[1])?, [-1; 2]);
+        assert_eq!(gpu.read::<f32>(target.depth().unwrap())?, [1.0; 2]);
+
+        let buffer = Buffer::new(&gpu.device, "zeros", 7)?;
+        let readback = gpu.frame(|frame| {
+            frame.write_buffer(&buffer, 2, &[5_u8])?;
+            frame.read_buffer(&buffer)
+        })?;
+        assert_eq!(readback.values::<u8>()?, [0, 0, 5, 0, 0, 0, 0]);
+        Ok(())
+    });
+}
+
+#[test]
+fn attachments_carry_their_own_clear_load_store_and_sampler() {
+    with_gpu(|gpu| {
+        let attachments = &[
+            Attachment {
+                clear: Some(Color::hex(0x0000ff).into()),
+                sampler: Some(Sampler::NEAREST),
+                ..Format::Rgba8.into()
+            },
+            Attachment { load: Load::Keep, ..Format::R32Sint.into() },
+            Attachment { clear: Some(Clear::Uint([9; 4])), store: Store::Discard, ..Format::R32Uint.into() },
+        ];
+        let target = Framebuffer::new(
+            &gpu.device,
+            &FramebufferDesc { attachments, ..FramebufferDesc::new("t", Extent::new(2, 1)) },
+        )?;
+        let paint = gpu.fullscreen(
+            "layout(location = 0) out vec4 c; layout(location = 1) out int i; layout(location = 2) out uint u;
+             void main() { c = vec4(1, 0, 0, 1); i = 16777217; u = 3u; }",
+        )?;
+        for x in 0..2 {
+            let draw = Draw { scissor: Some(Rect::new(x, 0, 1, 1)), ..Draw::vertices(3) };
+            gpu.frame(|frame| frame.pass(&PassDesc::new("paint", &target), |pass| pass.draw(&paint, &draw)))?;
+        }
+        assert_eq!(gpu.read::<[u8; 4]>(&target.colors()[0])?, [BLUE, RED]);
+        assert_eq!(gpu.read::<i32>(&target.colors()[1])?, [16_777_217; 2]);
+        assert_eq!(gpu.read::<u32>(&target.colors()[2])?, [9; 2]);
+        assert!(matches!(target.colors()[0].sampled(), Binding::Sampled(_, Sampler::NEAREST)));
+        Ok(())
+    });
+}
+
+#[test]
+fn an_indexed_instanced_mesh_is_depth_tested_in_either_depth_format() {
+    for hidden in [vk::Format::D24_UNORM_S8_UINT, vk::Format::D32_SFLOAT_S8_UINT] {
+        with_restricted_gpu(Restrictions { without_format: Some(hidden), ..restrictions() }, |gpu| {
+            if !gpu.device.adapter().support(Format::DepthStencil).target {
+                // Vulkan promises only one of the two.
+                assert!(matches!(gpu.canvas(1, 1), Err(Error::Unsupported(_))));
+                return Ok(());
+            }
+            let vertex = glsl(
+                Stage::Vertex,
+                "layout(location = 0) in vec2 corner; layout(location = 1) in vec2 shift_depth;
+                 layout(location = 0) flat out int id;
+                 void main() { id = gl_InstanceIndex; gl_Position = vec4(corner.x + shift_depth.x, corner.y, shift_depth.y, 1); }",
+            );
+            let fragment = glsl(
+                Stage::Fragment,
+                "layout(location = 0) flat in int id; layout(location = 0) out int o; void main() { o = id; }",
+            );
+            let desc = GraphicsPipelineDesc {
+                vertex_layouts: &[
+                    VertexLayout::vertices(&[VertexFormat::Vec2]),
+                    VertexLayout::instances(&[VertexFormat::Vec2]),
+                ],
+                depth: Some(DepthTest::NEAREST),
+                stencil: Some(StencilTest { compare: Compare::Always, pass: StencilOp::Increment }),
+                cull: Cull::Back,
+                ..GraphicsPipelineDesc::new("mesh", &vertex, &fragment)
+            };
+            let mesh = GraphicsPipeline::new(&gpu.device, &desc)?;
+            let corners = Buffer::with_data(&gpu.device, "corners", &[[-1_f32, -1.], [-1., 1.], [0., 1.], [0., -1.]])?;
+            let indices = Buffer::with_data(&gpu.device, "indices", &[0_u16, 1, 2, 0, 2, 3])?;
+            let arguments = Buffer::with_data(&gpu.device, "arguments", &[6_u32, 2, 0, 0, 0])?;
+            let target = gpu.framebuffer(4, 1, &[Format::R32Sint, Format::DepthStencil])?;
+            for indirect in [None, Some((&arguments).into())] {
+                let stencil = gpu.frame(|frame| {
+                    let instances = frame.upload(&[[0_f32, 0.25], [0.5, 0.75]])?;
+                    let uses = &[Use::vertices(&corners), Use::indices(&indices), Use::indirect(&arguments)];
+                    let (vertex_buffers, indices) =
+                        (&[(&corners).into(), instances], Some(Indices::U16((&indices).into())));
+                    let count = if indirect.is_some() { 0 } else { 6 };
+                    let draw = Draw { instances: 0..2, vertex_buffers, indices, indirect, ..Draw::vertices(count) };
+                    frame.pass(&PassDesc { uses, ..PassDesc::new("mesh", &target) }, |pass| pass.draw(&mesh, &draw))?;
+                    frame.read_stencil(target.depth().unwrap())
+                })?;
+                assert_eq!(gpu.read::<i32>(&target.colors()[0])?, [0, 0, 1, -1]);
+                assert_eq!(stencil.values::<u8>()?, [1, 1, 1, 0]);
+                let depths = gpu.read::<f32>(target.depth().unwrap())?;
+                assert!(depths.iter().zip([0.25, 0.25, 0.75, 1.0]).all(|(a, b)| (a - b).abs() < 1e-6), "{depths:?}");
+            }
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn a_depth_only_framebuffer_can_be_drawn_and_then_sampled() {
+    with_gpu(|gpu| {
+        let vertex = glsl(
+            Stage::Vertex,
+            "void main() { gl_Position = vec4(ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4 - 1, 0.4, 1); }",
+        );
+        let desc = GraphicsPipelineDesc {
+            depth: Some(DepthTest::NEAREST),
+            ..GraphicsPipelineDesc::new("shadow", &vertex, None)
+        };
+        let shadow = GraphicsPipeline::new(&gpu.device, &desc)?;
+        let show = gpu.fullscreen(
+            "layout(binding = 0) uniform sampler2D depth; layout(location = 0) out vec4 c;
+             void main() { c = vec4(texelFetch(depth, ivec2(0), 0).r); }",
+        )?;
+        let (map, picture) = (gpu.framebuffer(1, 1, &[Format::Depth])?, gpu.image("picture", 1, 1, Format::Rgba8)?);
+        let depth = map.depth().unwrap();
+        gpu.frame(|frame| {
+            frame.pass(&PassDesc::new("shadow", &map), |pass| pass.draw(&shadow, &Draw::vertices(3)))?;
+            let draw = Draw { bindings: &[depth.sampled()], ..Draw::vertices(3) };
+            frame.pass(&PassDesc { uses: &[Use::sampled(depth)], ..PassDesc::new("show", &picture) }, |pass| {
+                pass.draw(&show, &draw)
+            })
+        })?;
+        assert_eq!(gpu.read::<[u8; 4]>(&picture)?, [[102; 4]]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_compute_pass_can_size_the_next_one() {
+    with_gpu(|gpu| {
+        let size = gpu.compute(
+            "layout(binding = 0) writeonly buffer A { uvec3 groups; }; void main() { groups = uvec3(3, 2, 1); }",
+        )?;
+        let count = gpu.compute(
+            "layout(binding = 0) buffer B { uint total; }; layout(binding = 1) uniform U { uint each; };
+             layout(push_constant) uniform P { uint more; }; void main() { atomicAdd(total, each + more); }",
+        )?;
+        let (groups, total) = (Buffer::new(&gpu.device, "groups", 12)?, Buffer::new(&gpu.device, "total", 4)?);
+        let readback = gpu.frame(|frame| {
+            let dispatch = Dispatch { bindings: &[(&groups).into()], ..Dispatch::groups(1, 1, 1) };
+            frame.compute(&ComputeDesc { name: "size", uses: &[Use::overwrite(&groups)] }, |pass| {
+                pass.dispatch(&size, &dispatch)
+            })?;
+            let bindings = &[(&total).into(), frame.upload(&[10_u32])?.into()];
+            let dispatch =
+                Dispatch { groups: Groups::Indirect((&groups).into()), bindings, push: &1_u32.to_ne_bytes() };
+            let desc = ComputeDesc { name: "count", uses: &[Use::indirect(&groups), Use::write(&total)] };
+            frame.compute(&desc, |pass| pass.dispatch(&count, &dispatch))?;
+            frame.read_buffer(&total)
+        })?;
+        assert_eq!(readback.values::<u32>()?, [66]);
+        Ok(())
+    });
+}
+
+#[test]
+fn resources_may_be_dropped_while_frames_are_in_flight() {
+    with_gpu(|gpu| {
+        let mut readbacks = Vec::new();
+        for number in 1..=8_i32 {
+            let source =
+                Image::with_data(&gpu.device, &ImageDesc::new("a", Extent::new(1, 1), Format::R32Sint), &[number])?;
+            let copy = gpu.image("b", 2, 1, Format::R32Sint)?;
+            readbacks.push(gpu.frame(move |frame| {
+                frame.copy_image(&source, &copy, Some(ImageCopy { from: Rect::new(0, 0, 1, 1), to: [1, 0] }))?;
+                frame.read_image(&copy)
+            })?);
+        }
+        for (number, readback) in (1..).zip(readbacks) {
+            assert_eq!((readback.frame(), readback.values::<i32>()?), (number as u64, vec![-1, number]));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_dropped_frame_leaves_everything_as_it_was() {
+    with_gpu(|gpu| {
+        let image = Image::with_data(&gpu.device, &ImageDesc::new("a", Extent::new(1, 1), Format::R32Sint), &[5])?;
+        let ring = PingPong::new(&gpu.device, "ring", Extent::new(1, 1), Format::R8, 3)?;
+        let newest = ring.latest().target().clone();
+        let mut frame = gpu.queue.begin_frame()?;
+        let (stale, readback) = (frame.upload(&[1_u32])?, frame.read_image(&image)?);
+        frame.clear(&image, Clear::Int([6; 4]))?;
+        assert_ne!(ring.advance(&frame).target(), &newest);
+        assert!(!readback.is_ready()?);
+        assert_misuse(readback.bytes(), Misuse::Order, &["submit it"]);
+        drop(frame);
+
+        assert_misuse(readback.is_ready(), Misuse::Stale, &["frame 1 was dropped"]);
+        assert_misuse(gpu.frame(|frame| frame.read_buffer(stale)), Misuse::Stale, &["another frame"]);
+        assert_eq!((gpu.read::<i32>(&image)?, ring.latest().target()), (vec![5], &newest));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_frame_that_a_panic_cut_short_cannot_be_submitted() {
+    with_gpu(|gpu| {
+        let image = gpu.image("a", 1, 1, Format::Rgba8)?;
+        let mut frame = gpu.queue.begin_frame()?;
+        let record = || frame.pass(&PassDesc::new("doomed", &image), |_| std::panic::resume_unwind(Box::new(())));
+        assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(record)).is_err());
+        assert_misuse(frame.submit(), Misuse::Order, &["panic"]);
+        assert_eq!(gpu.read::<[u8; 4]>(&image)?, [[0; 4]]);
+        Ok(())
+    });
+}
+
+#[test]
+fn sizes_are_checked_before_anything_is_allocated() {
+    with_gpu(|gpu| {
+        assert_misuse(gpu.image("flat", 0, 4, Format::Rgba8), Misuse::Empty, &["'flat'", "0x4"]);
+        assert!(matches!(gpu.image("vast", u32::MAX, u32::MAX, Format::Rgba32Float), Err(Error::Limit(_))));
+        assert!(matches!(Buffer::new(&gpu.device, "vast", u64::MAX), Err(Error::Limit(_))));
+        assert_misuse(
+            PingPong::new(&gpu.device, "one", Extent::new(1, 1), Format::R8, 1),
+            Misuse::Value,
+            &["2 or more"],
+        );
+        assert_misuse(Queue::new(&gpu.device, &QueueDesc::default()), Misuse::Order, &["already has"]);
+        assert_eq!(gpu.device.memory_in_use(), 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_device_is_chosen_by_index_or_name_and_discrete_comes_first() {
+    let mut adapters = vec![Adapter::list().unwrap().remove(0); 3];
+    for (index, (name, kind)) in
+        [("llvmpipe", AdapterKind::Cpu), ("Iris 540", AdapterKind::Integrated), ("Arc", AdapterKind::Discrete)]
+            .into_iter()
+            .enumerate()
+    {
+        let adapter = &mut adapters[index];
+        (adapter.index, adapter.name, adapter.kind, adapter.unusable) = (index, name.into(), kind, None);
+    }
+    let choose = |selector| Adapter::choose(&adapters, Some(selector)).map(|adapter| adapter.index);
+    assert_eq!(["", "0", "IRIS", "540"].map(|selector| choose(selector).unwrap()), [2, 0, 1, 1]);
+    assert!(choose("4").unwrap_err().to_string().contains("0: llvmpipe, 1: Iris 540, 2: Arc"));
+}

@@ -1,0 +1,9 @@
+//! The library's tests on a real Vulkan device, under the validation layer. One binary, because linking is slow.
+
+mod backend;
+mod barriers;
+mod order;
+mod reference;
+mod sampling;
+mod support;
+mod timing;
