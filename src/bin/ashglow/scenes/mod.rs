@@ -7,7 +7,7 @@ mod tiles;
 use std::path::Path;
 
 use ashglow::draw::Canvas;
-use ashglow::gpu::{Device, Frame, Image};
+use ashglow::gpu::{Device, Frame, Image, PingPong};
 use ashglow::window::Input;
 use ashglow::{Bitmap, Error, Extent, Result, assets};
 
@@ -60,11 +60,19 @@ pub struct Outputs {
     pub colors: Vec<Image>,
     pub ids: Option<Image>,
     pub depth: Option<Image>,
+    /// Only the demo's viewer shows these: history, newest first, and whatever else leads up to the picture.
+    pub others: Vec<Image>,
 }
 
 impl Outputs {
     pub fn picture(&self) -> &Image {
         &self.colors[0]
+    }
+
+    /// Adds every image of a ping-pong to `others`.
+    pub fn with_history(mut self, ring: &PingPong) -> Self {
+        self.others.extend((0..ring.depth()).filter_map(|steps| ring.latest().past(steps).ok().cloned()));
+        self
     }
 }
 
@@ -74,6 +82,7 @@ impl From<&Canvas> for Outputs {
             colors: vec![canvas.color().clone()],
             ids: canvas.ids().cloned(),
             depth: canvas.framebuffer().depth().cloned(),
+            others: Vec::new(),
         }
     }
 }

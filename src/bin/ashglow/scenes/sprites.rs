@@ -112,7 +112,8 @@ impl Demo for Sprites {
     }
 
     fn outputs(&self) -> Outputs {
-        Outputs { colors: vec![self.trail.latest().target().clone()], ..Outputs::from(&self.canvas) }
+        let (colors, others) = (vec![self.trail.latest().target().clone()], vec![self.canvas.color().clone()]);
+        Outputs { colors, others, ..Outputs::from(&self.canvas) }.with_history(&self.trail)
     }
 
     fn resize(&mut self, frame: &mut Frame<'_>, extent: Extent) -> Result<()> {

@@ -100,6 +100,6 @@ impl Demo for Tiles {
     }
 
     fn outputs(&self) -> Outputs {
-        Outputs::from(&self.back_buffer)
+        Outputs { others: vec![self.map.color().clone()], ..Outputs::from(&self.back_buffer) }
     }
 }
