@@ -29,6 +29,7 @@ pub struct DeviceDesc<'a> {
     /// A device's index, or a part of its name. See [`Adapter::choose`].
     pub selector: Option<&'a str>,
     /// Turns on the validation layer, with synchronization checks. It is an error if the layer is missing.
+    /// `ASHGLOW_VALIDATE=1` in the environment turns it on too.
     pub validate: bool,
     /// A window that the device must be able to present to. Without one, it can have no [`Swapchain`](super::Swapchain).
     pub window: Option<Arc<dyn NativeWindow>>,
@@ -60,8 +61,9 @@ pub(super) struct Shared {
 impl Device {
     /// Opens the device that `desc` selects. It needs Vulkan 1.3 and `independentBlend`.
     pub fn new(desc: &DeviceDesc<'_>) -> Result<Self> {
+        let validate = desc.validate || std::env::var_os("ASHGLOW_VALIDATE").is_some_and(|value| value == "1");
         let for_window = desc.window.as_deref().map_or(Ok(Vec::new()), Surface::extensions)?;
-        let instance = Arc::new(Instance::new(desc.validate, &for_window)?);
+        let instance = Arc::new(Instance::new(validate, &for_window)?);
         let surface = desc.window.clone().map(|window| Surface::new(&instance, window)).transpose()?;
         let adapters = Adapter::enumerate(&instance, surface.as_ref(), &desc.restrictions)?;
         let adapter = Adapter::choose(&adapters, desc.selector)?.clone();

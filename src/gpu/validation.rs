@@ -12,13 +12,26 @@ use crate::{Error, Result};
 const MOST_MESSAGES: usize = 100;
 
 /// The validation layer's warnings and errors. It outlives its device, so that it also holds reports of leaks.
+///
+/// Messages that nobody has taken by the time the last handle is dropped go to standard error.
 #[derive(Clone, Debug, Default)]
-pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
+pub struct ValidationLog(Arc<Messages>);
+
+#[derive(Debug, Default)]
+struct Messages(Mutex<Vec<String>>);
+
+impl Drop for Messages {
+    fn drop(&mut self) {
+        if !self.0.get_mut().is_empty() {
+            eprintln!("{}", Error::Validation(std::mem::take(self.0.get_mut())));
+        }
+    }
+}
 
 impl ValidationLog {
     /// Removes and returns the messages so far.
     pub fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.0.lock())
+        std::mem::take(&mut self.0.0.lock())
     }
 
     /// Removes the messages so far, and returns them as an error if there are any.
@@ -52,11 +65,11 @@ unsafe extern "system" fn collect(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid callback data, and `log` is the pointer from `messenger`, which is still alive.
     let (id, text, log) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Messages>()) };
     let (id, text) = (id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
     // The specification lets a shader write an output that nothing reads, and a shader that serves several
     // pipelines often does.
-    let mut messages = log.lock();
+    let mut messages = log.0.lock();
     if !id.contains("OutputNotConsumed") && messages.len() < MOST_MESSAGES {
         messages.push(format!("{id}: {text}"));
     }

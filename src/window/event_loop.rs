@@ -19,6 +19,7 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(16);
 /// Opens a window, calls `setup` once, and runs the app that it returns until the window is closed or a frame fails.
 ///
 /// It must be called on the main thread, and only once in a process. With validation on, any message is an error.
+/// For smoke tests, `ASHGLOW_FRAMES=N` in the environment closes the window after that many frames.
 pub fn run_app<A: App>(desc: &WindowDesc<'_>, setup: impl FnOnce(&mut Host) -> Result<A>) -> Result<()> {
     let events = EventLoop::new().map_err(|error| {
         // winit's message for an OS error starts with a place in its own source.
@@ -48,6 +49,7 @@ struct Running<A> {
     /// The size of the picture that was shown last.
     picture: Extent,
     occluded: bool,
+    frame_limit: Option<u64>,
     first_frame: Instant,
     last_frame: Instant,
 }
@@ -81,6 +83,7 @@ impl<A: App> Running<A> {
             host,
             picture: extent,
             occluded: false,
+            frame_limit: std::env::var("ASHGLOW_FRAMES").ok().and_then(|frames| frames.parse().ok()),
             first_frame: now,
             last_frame: now,
         })
@@ -116,6 +119,7 @@ impl<A: App> Running<A> {
         host.input.map_cursor(self.picture, Swapchain::placement(self.picture, host.extent));
         let picture = self.app.frame(&mut frame, host)?;
         host.input.end_frame();
+        host.exit |= self.frame_limit.is_some_and(|limit| frame.number() >= limit);
         self.picture = picture.extent();
         if !hidden {
             host.window.pre_present_notify();

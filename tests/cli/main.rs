@@ -1,0 +1,8 @@
+//! The program's and the examples' tests, as a user runs them. One binary, because linking is slow.
+
+mod bad_input;
+mod demo;
+mod desktop;
+mod examples;
+mod render;
+mod support;
