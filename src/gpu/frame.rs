@@ -164,9 +164,9 @@ impl<'q> Frame<'q> {
             self.initialize(need.resource)?;
         }
         self.scope(name, |frame| {
+            frame.slot.stamps.work_follows(kind)?;
             frame.slot.log.add_pass(name, kind);
             frame.slot.barriers(&needs.0);
-            frame.slot.stamps.work_follows();
             frame.in_pass = true;
             let result = commands(frame.slot);
             frame.in_pass = false;

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::arena::Arena;
+use super::calibration::Calibration;
 use super::descriptors::Descriptors;
 use super::receipt::Receipts;
 use super::stamps::Stamps;
@@ -137,6 +138,7 @@ pub struct Queue {
     ledger: Ledger,
     receipts: Receipts,
     timings: VecDeque<FrameTiming>,
+    calibration: Option<Calibration>,
 }
 
 impl Queue {
@@ -146,10 +148,18 @@ impl Queue {
         ensure!((1..=3).contains(&count), Value, "QueueDesc::frames_in_flight is {count}; use 1, 2 or 3");
         let flight = |_| Ok(Flight { frame: Slot::new(device)?, present: Slot::new(device)?, number: 0 });
         let flights = (0..count).map(flight).collect::<Result<_>>()?;
+        let calibration = Calibration::new(device)?;
         let taken = device.0.queue_taken.swap(true, Ordering::Acquire);
         ensure!(!taken, Order, "this device already has a Queue; share that one, or drop it first");
         let ledger = Ledger { timing: desc.timing, ..Ledger::default() };
-        Ok(Self { device: device.clone(), flights, ledger, receipts: Receipts::default(), timings: VecDeque::new() })
+        Ok(Self {
+            device: device.clone(),
+            flights,
+            ledger,
+            receipts: Receipts::default(),
+            timings: VecDeque::new(),
+            calibration,
+        })
     }
 
     /// The queue's device.
@@ -183,6 +193,12 @@ impl Queue {
         self.ledger.timing = timing;
     }
 
+    /// Turns pipeline statistics on or off for the frames that are timed, from the next one. They are off at first,
+    /// and stay missing on a device that does not [have them](super::Adapter::has_statistics).
+    pub fn set_statistics(&mut self, statistics: bool) {
+        self.flights.iter_mut().for_each(|flight| flight.frame.stamps.set_statistics(statistics));
+    }
+
     /// The timings of the frames that the GPU has finished since the last call, oldest first. It never waits.
     pub fn drain_timings(&mut self) -> Result<impl Iterator<Item = FrameTiming>> {
         self.retire(self.device.completed()?)?;
@@ -204,6 +220,9 @@ impl Queue {
         let (newer, older) = self.flights.split_at_mut(oldest);
         for flight in older.iter_mut().chain(newer).filter(|f| f.pending().is_some_and(|value| value <= completed)) {
             if let Some(mut timing) = flight.frame.stamps.read(flight.number)? {
+                if let (Some(calibration), Some([start, _])) = (&mut self.calibration, timing.ticks) {
+                    timing.gpu_start = calibration.instant(start)?;
+                }
                 if flight.present.pending.is_some() {
                     timing.present_ms = flight.present.stamps.read(flight.number)?.and_then(|present| present.gpu_ms);
                 }

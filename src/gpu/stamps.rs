@@ -1,32 +1,37 @@
-//! Writes a frame's timestamps, and reads them once the frame is finished.
+//! Writes a frame's timestamps and statistics queries, and reads them once the frame is finished.
 
 use std::ops::Range;
 use std::time::Instant;
 
 use ash::vk;
 
+use super::queries::Queries;
 use super::timing::Clock;
-use super::{AdapterKind, Counters, Device, FrameTiming, ScopeTiming};
-use crate::{Error, Result};
-
-const POOL_QUERIES: u32 = 128;
+use super::{AdapterKind, Counters, Device, FrameTiming, PassKind, ScopeTiming, Statistics};
+use crate::Result;
 
 struct Scope {
     name: Range<usize>,
     depth: u32,
     cpu: Range<Instant>,
-    queries: [Option<u32>; 2],
+    stamps: [Option<usize>; 2],
+    /// The statistics queries of the passes in it.
+    tallies: Range<usize>,
 }
 
 /// One slot's timestamps. The first scope is the frame itself; without timing there are none.
 pub(super) struct Stamps {
     device: Device,
     commands: vk::CommandBuffer,
-    pools: Vec<vk::QueryPool>,
-    written: u32,
+    stamps: Queries<2>,
     /// The last stamp, while nothing has been recorded after it. One pass's end is then the next one's start, which
     /// halves the cost and makes the passes add up to the frame exactly.
-    latest: Option<u32>,
+    latest: Option<usize>,
+    /// One query for each pass, since queries of one type cannot nest as scopes do.
+    tallies: Queries<{ Statistics::COUNT + 1 }>,
+    /// The query of the pass that is being recorded.
+    tallying: Option<(vk::QueryPool, u32)>,
+    statistics: bool,
     names: String,
     scopes: Vec<Scope>,
     totals: (Counters, u64),
@@ -34,20 +39,32 @@ pub(super) struct Stamps {
 
 impl Stamps {
     pub fn new(device: &Device) -> Self {
+        let of = |kind| vk::QueryPoolCreateInfo::default().query_type(kind);
         Self {
             device: device.clone(),
             commands: vk::CommandBuffer::null(),
-            pools: Vec::new(),
-            written: 0,
+            stamps: Queries::new(device, of(vk::QueryType::TIMESTAMP)),
             latest: None,
+            tallies: Queries::new(
+                device,
+                of(vk::QueryType::PIPELINE_STATISTICS).pipeline_statistics(Statistics::FLAGS),
+            ),
+            tallying: None,
+            statistics: false,
             names: String::new(),
             scopes: Vec::new(),
             totals: Default::default(),
         }
     }
 
+    pub fn set_statistics(&mut self, wanted: bool) {
+        self.statistics = wanted && self.device.adapter().has_statistics();
+    }
+
     pub fn begin(&mut self, commands: vk::CommandBuffer, timing: bool) -> Result<()> {
-        (self.commands, self.written, self.latest) = (commands, 0, None);
+        (self.commands, self.latest, self.tallying) = (commands, None, None);
+        self.stamps.restart();
+        self.tallies.restart();
         self.names.clear();
         self.scopes.clear();
         if timing { self.push("", 0).map(drop) } else { Ok(()) }
@@ -59,30 +76,42 @@ impl Stamps {
     }
 
     pub fn close(&mut self, scope: Option<usize>) -> Result<()> {
+        if let Some((pool, query)) = self.tallying.take() {
+            // SAFETY: the query began in this command buffer outside rendering, and the pass's rendering has ended.
+            unsafe { self.device.raw().cmd_end_query(self.commands, pool, query) };
+        }
         if let Some(index) = scope {
-            self.scopes[index].queries[1] = self.stamp()?;
+            self.scopes[index].tallies.end = self.tallies.used();
+            self.scopes[index].stamps[1] = self.stamp()?;
             self.scopes[index].cpu.end = Instant::now();
         }
         Ok(())
     }
 
-    /// Notes that commands are about to be recorded.
-    pub fn work_follows(&mut self) {
+    /// Notes that a pass's commands are about to be recorded, in a scope that is closed after them.
+    pub fn work_follows(&mut self, kind: PassKind) -> Result<()> {
         self.latest = None;
+        if self.statistics && !self.scopes.is_empty() && matches!(kind, PassKind::Render | PassKind::Compute) {
+            let (pool, query) = *self.tallying.insert(self.tallies.take()?);
+            // SAFETY: the query is reset, passes do not nest, and the queue does both graphics and compute.
+            unsafe { self.device.raw().cmd_begin_query(self.commands, pool, query, vk::QueryControlFlags::empty()) };
+        }
+        Ok(())
     }
 
     /// Ends the frame's own scope.
     pub fn finish(&mut self, counters: &mut Counters) -> Result<()> {
         self.close((!self.scopes.is_empty()).then_some(0))?;
-        counters.timing_barriers = if self.needs_barriers() { self.written } else { 0 };
+        counters.timing_barriers = if self.needs_barriers() { self.stamps.used() as u32 } else { 0 };
         self.totals = (*counters, self.device.memory_in_use());
         Ok(())
     }
 
     fn push(&mut self, name: &str, depth: u32) -> Result<usize> {
-        let (now, start, query) = (Instant::now(), self.names.len(), self.stamp()?);
+        let (now, stamps) = (Instant::now(), [self.stamp()?, None]);
+        let (start, tally) = (self.names.len(), self.tallies.used());
         self.names.push_str(name);
-        self.scopes.push(Scope { name: start..self.names.len(), depth, cpu: now..now, queries: [query, None] });
+        self.scopes.push(Scope { name: start..self.names.len(), depth, cpu: now..now, stamps, tallies: tally..tally });
         Ok(self.scopes.len() - 1)
     }
 
@@ -92,78 +121,56 @@ impl Stamps {
         self.device.adapter().kind == AdapterKind::Cpu
     }
 
-    fn stamp(&mut self) -> Result<Option<u32>> {
+    fn stamp(&mut self) -> Result<Option<usize>> {
         if self.latest.is_some() || self.device.adapter().timestamp_bits == 0 {
             return Ok(self.latest);
         }
-        let (pool, query) = ((self.written / POOL_QUERIES) as usize, self.written % POOL_QUERIES);
-        if pool == self.pools.len() {
-            let info =
-                vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(POOL_QUERIES);
-            // SAFETY: the description is valid on every device.
-            self.pools
-                .push(self.device.call("vkCreateQueryPool", |raw| unsafe { raw.create_query_pool(&info, None) })?);
-        }
+        let (pool, query) = self.stamps.take()?;
         let (raw, all) = (self.device.raw(), vk::PipelineStageFlags2::ALL_COMMANDS);
-        // SAFETY: the GPU has finished this slot's last frame, so the host may reset its pools. The command buffer is
-        // recording and outside rendering, and the queue has timestamps.
+        // SAFETY: the query is reset, the command buffer is recording and outside rendering, and the queue has
+        // timestamps.
         unsafe {
-            if query == 0 {
-                raw.reset_query_pool(self.pools[pool], 0, POOL_QUERIES);
-            }
-            raw.cmd_write_timestamp2(self.commands, all, self.pools[pool], query);
+            raw.cmd_write_timestamp2(self.commands, all, pool, query);
             if self.needs_barriers() {
                 // It has no destination, so it orders nothing and cannot hide a missing barrier from validation.
                 let barrier = [vk::MemoryBarrier2::default().src_stage_mask(all)];
                 raw.cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barrier));
             }
         }
-        self.latest = Some(self.written);
-        self.written += 1;
+        self.latest = Some(self.stamps.used() - 1);
         Ok(self.latest)
     }
 
     /// The timings of the finished frame, if it was timed.
     pub fn read(&self, frame: u64) -> Result<Option<FrameTiming>> {
-        // Each is a value and whether it is available.
-        let mut results = vec![[0_u64; 2]; self.written as usize];
-        for (&pool, results) in self.pools.iter().zip(results.chunks_mut(POOL_QUERIES as usize)) {
-            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
-            // SAFETY: only queries that were reset and written are read, and the call does not wait.
-            let read = |raw: &ash::Device| unsafe { raw.get_query_pool_results(pool, 0, results, flags) };
-            match self.device.call("vkGetQueryPoolResults", read) {
-                Ok(()) | Err(Error::Vulkan { result: vk::Result::NOT_READY, .. }) => {}
-                Err(error) => return Err(error),
+        let Some((whole, inner)) = self.scopes.split_first() else { return Ok(None) };
+        let (stamps, tallies, clock) = (self.stamps.read()?, self.tallies.read()?, Clock::of(self.device.adapter()));
+        let value = |stamp: Option<usize>| Some(clock.mask(stamps[stamp?]?[0]));
+        let span = |from, to| Some([value(from)?, value(to)?]);
+        let timing = |scope: &Scope| {
+            let (ticks, tallies) = (span(scope.stamps[0], scope.stamps[1]), &tallies[scope.tallies.clone()]);
+            ScopeTiming {
+                name: self.names[scope.name.clone()].to_owned(),
+                depth: scope.depth,
+                cpu: scope.cpu.clone(),
+                ticks,
+                gpu_ms: ticks.and_then(|ticks| clock.elapsed_ms(ticks)),
+                gpu_offset_ms: span(whole.stamps[0], scope.stamps[0]).and_then(|ticks| clock.elapsed_ms(ticks)),
+                statistics: Statistics::total(tallies),
             }
-        }
-        let clock =
-            Clock { bits: self.device.adapter().timestamp_bits, period: self.device.adapter().timestamp_period };
-        let value = |query: Option<u32>| match results[query? as usize] {
-            [_, 0] => None,
-            [ticks, _] => Some(clock.mask(ticks)),
         };
-        let mut scopes = self.scopes.iter().map(|scope| {
-            let ticks = value(scope.queries[0]).zip(value(scope.queries[1])).map(<[u64; 2]>::from);
-            let (name, gpu_ms) = (self.names[scope.name.clone()].to_owned(), ticks.and_then(|t| clock.elapsed_ms(t)));
-            ScopeTiming { name, depth: scope.depth, cpu: scope.cpu.clone(), ticks, gpu_ms }
-        });
-        let (counters, memory_in_use) = self.totals;
-        Ok(scopes.next().map(|ScopeTiming { cpu, ticks, gpu_ms, .. }| FrameTiming {
+        let (ScopeTiming { cpu, ticks, gpu_ms, .. }, (counters, memory_in_use)) = (timing(whole), self.totals);
+        let scopes = inner.iter().map(timing).collect();
+        Ok(Some(FrameTiming {
             frame,
             cpu,
             ticks,
             gpu_ms,
+            gpu_start: None,
             present_ms: None,
-            scopes: scopes.collect(),
+            scopes,
             counters,
             memory_in_use,
         }))
-    }
-}
-
-impl Drop for Stamps {
-    fn drop(&mut self) {
-        // SAFETY: the queue waits for the GPU before its slots are dropped.
-        self.pools.iter().for_each(|&pool| unsafe { self.device.raw().destroy_query_pool(pool, None) });
     }
 }

@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Instant;
 
-use super::Counters;
+use ash::vk;
+
+use super::{Adapter, Counters};
 
 /// The timings of one frame. A time that the device did not give is `None`, never zero.
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub struct FrameTiming {
     pub ticks: Option<[u64; 2]>,
     /// The GPU's time for the whole frame.
     pub gpu_ms: Option<f64>,
+    /// When the GPU began it, on the host's clock. It needs calibrated timestamps, which not every device has.
+    pub gpu_start: Option<Instant>,
     /// The GPU's time for drawing the frame to a window, which `gpu_ms` leaves out.
     pub present_ms: Option<f64>,
     /// The passes and scopes, in the order that they began.
@@ -42,6 +46,79 @@ pub struct ScopeTiming {
     pub ticks: Option<[u64; 2]>,
     /// The GPU's time for it, with its barriers.
     pub gpu_ms: Option<f64>,
+    /// How long after the frame's start the GPU began it.
+    pub gpu_offset_ms: Option<f64>,
+    /// What its draws and dispatches did. See [`Queue::set_statistics`](super::Queue::set_statistics).
+    pub statistics: Option<Statistics>,
+}
+
+/// Pipeline statistics. Drivers count in different ways, so compare them only on one device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Vertices read.
+    pub vertices: u64,
+    /// Triangles, lines or points assembled.
+    pub primitives: u64,
+    /// Runs of a vertex shader.
+    pub vertex_invocations: u64,
+    /// Primitives that were left after clipping.
+    pub clipped_primitives: u64,
+    /// Runs of a fragment shader.
+    pub fragment_invocations: u64,
+    /// Runs of a compute shader.
+    pub compute_invocations: u64,
+}
+
+impl Statistics {
+    pub(super) const COUNT: usize = 6;
+
+    /// A query's results come in the order of these bits, which is that of the fields.
+    pub(super) const FLAGS: vk::QueryPipelineStatisticFlags = {
+        type Flags = vk::QueryPipelineStatisticFlags;
+        Flags::from_raw(
+            Flags::INPUT_ASSEMBLY_VERTICES.as_raw()
+                | Flags::INPUT_ASSEMBLY_PRIMITIVES.as_raw()
+                | Flags::VERTEX_SHADER_INVOCATIONS.as_raw()
+                | Flags::CLIPPING_PRIMITIVES.as_raw()
+                | Flags::FRAGMENT_SHADER_INVOCATIONS.as_raw()
+                | Flags::COMPUTE_SHADER_INVOCATIONS.as_raw(),
+        )
+    };
+
+    /// Each count with the name of its field.
+    pub fn named(&self) -> [(&'static str, u64); 6] {
+        [
+            ("vertices", self.vertices),
+            ("primitives", self.primitives),
+            ("vertex_invocations", self.vertex_invocations),
+            ("clipped_primitives", self.clipped_primitives),
+            ("fragment_invocations", self.fragment_invocations),
+            ("compute_invocations", self.compute_invocations),
+        ]
+    }
+
+    /// The sum of these queries' results, if there are any and none is missing.
+    pub(super) fn total(results: &[Option<[u64; Self::COUNT + 1]>]) -> Option<Self> {
+        let sum =
+            |field: usize| results.iter().try_fold(0, |sum: u64, result| Some(sum.wrapping_add((*result)?[field])));
+        results.first()?;
+        Some(Self {
+            vertices: sum(0)?,
+            primitives: sum(1)?,
+            vertex_invocations: sum(2)?,
+            clipped_primitives: sum(3)?,
+            fragment_invocations: sum(4)?,
+            compute_invocations: sum(5)?,
+        })
+    }
+}
+
+impl Adapter {
+    /// Whether the device can gather [`Statistics`].
+    pub fn has_statistics(&self) -> bool {
+        self.features.pipeline_statistics_query == vk::TRUE
+    }
 }
 
 impl FrameTiming {
@@ -74,6 +151,10 @@ pub(super) struct Clock {
 }
 
 impl Clock {
+    pub fn of(adapter: &Adapter) -> Self {
+        Self { bits: adapter.timestamp_bits, period: adapter.timestamp_period }
+    }
+
     /// The valid bits of `ticks`.
     pub fn mask(self, ticks: u64) -> u64 {
         ticks & (u64::MAX >> (64 - self.bits))
