@@ -1,9 +1,11 @@
 //! Benchmarks, their reports, and golden images.
 //!
-//! A [`Report`] holds every sample of a run. It prints as a table, and saves as JSON, CSV, a Chrome trace or a web
+//! A [`Bench`] times any [`Workload`], and its [`Report`] holds every sample of a run. It prints as a table, and saves as JSON, CSV, a Chrome trace or a web
 //! page. A [`Comparison`] of two reports says whether anything got slower, and a [`Difference`] of two pictures
 //! whether anything looks different.
 
+mod bench;
+mod capacity;
 mod chart;
 mod compare;
 mod csv;
@@ -12,6 +14,7 @@ mod golden;
 mod html;
 pub mod npy;
 mod picture;
+mod record;
 mod report;
 mod series;
 mod stats;
@@ -22,6 +25,7 @@ mod text;
 mod trace;
 mod verdict;
 
+pub use bench::{Bench, BenchDesc, Progress, Workload};
 pub use compare::{Change, Comparison, SceneChange};
 pub use file::check_output;
 pub use golden::Difference;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, demo, info, render};
+use crate::commands::{Failure, bench, compare, demo, diff, info, render};
 
 /// An explicit Vulkan renderer for 2D games, editors and visual tools.
 #[derive(Parser)]
@@ -24,6 +24,12 @@ enum Command {
     Demo(demo::Args),
     /// Draw a scene without a window, at a fixed time step, and write its attachments to files
     Render(render::Args),
+    /// Time scenes without a window: each frame and each pass, on the CPU and on the GPU
+    Bench(bench::Args),
+    /// Show what changed between two benchmark reports. Exits with 1 on a regression
+    Compare(compare::Args),
+    /// Compare two pictures, or two .npy files. Exits with 1 where they differ
+    Diff(diff::Args),
     /// List the Vulkan devices with their limits and formats, and show which one is chosen
     Info(info::Args),
 }
@@ -32,6 +38,9 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Demo(args) => demo::run(&args),
         Command::Render(args) => render::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Compare(args) => compare::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Info(args) => info::run(&args),
     };
     match result {

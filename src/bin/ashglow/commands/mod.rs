@@ -1,9 +1,16 @@
 //! One module for each command.
 
+pub mod bench;
+pub mod compare;
 pub mod demo;
+pub mod diff;
 pub mod info;
 pub mod render;
+mod sweep;
 
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// Why a command stopped. Each is one message, and exit code 2.
@@ -17,3 +24,17 @@ pub enum Failure {
 }
 
 pub type Outcome = Result<ExitCode, Failure>;
+
+/// Prints `findings` and ends with `code`, even if the reader has gone: a gate must not pass because of a `head`.
+fn verdict(findings: &impl Display, code: u8) -> Outcome {
+    match std::io::stdout().write_all(findings.to_string().as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(code.into()),
+    }
+}
+
+/// Whether two paths lead to one file, which need not exist yet.
+fn same_file(a: &Path, b: &Path) -> bool {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    resolve(a) == resolve(b)
+}

@@ -1,0 +1,278 @@
+//! Runs scenes without a window, and records every frame.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::capacity::Search;
+use super::record::{self, Sample, millis};
+use super::{Capacity, Picture, Report, SceneRecord};
+use crate::Result;
+use crate::error::ensure;
+use crate::gpu::{Device, DeviceDesc, Frame, Image, Queue, QueueDesc, Receipt};
+
+/// A search's trial ends after this long, once it has a few frames: a count that is far too high is plain at once.
+const TRIAL_TIME: Duration = Duration::from_secs(1);
+
+/// A scene that can be benchmarked.
+pub trait Workload {
+    /// Moves the scene on by one step, and records it. For runs to be comparable, the step must not depend on a clock,
+    /// and any randomness must be seeded.
+    fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
+
+    /// The image that holds the last frame's finished picture.
+    fn picture(&self) -> Image;
+
+    /// The names and values of whatever decides how much is drawn. A comparison says when these differ.
+    fn settings(&self) -> Vec<(String, Value)> {
+        Vec::new()
+    }
+}
+
+/// How to make a [`Bench`].
+#[derive(Clone)]
+pub struct BenchDesc<'a> {
+    /// The device to open. With [`DeviceDesc::validate`], any validation message fails the run.
+    pub device: DeviceDesc<'a>,
+    /// How many frames of each scene to measure. The default is 200.
+    pub frames: u32,
+    /// How many to draw and leave out before those. The default is 20.
+    pub warmup: u32,
+    /// Whether to gather pipeline statistics, on a device that has them. See [`Queue::set_statistics`].
+    pub statistics: bool,
+}
+
+impl BenchDesc<'_> {
+    /// The most that `frames` and `warmup` may each be. Every sample is kept, at about 2 KiB a frame.
+    pub const MOST_FRAMES: u32 = 1_000_000;
+}
+
+impl Default for BenchDesc<'_> {
+    fn default() -> Self {
+        Self { device: DeviceDesc::default(), frames: 200, warmup: 20, statistics: false }
+    }
+}
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The scene's name, with its variant or the count being tried.
+    pub label: &'a str,
+    /// The frames submitted so far, warm-up included.
+    pub frame: u32,
+    /// How many there will be.
+    pub frames: u32,
+}
+
+type Watcher<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
+
+/// Measures scenes one after another, and gathers their [`Report`].
+///
+/// ```
+/// use ashglow::gpu::{Clear, Format, Frame, Image, ImageDesc};
+/// use ashglow::harness::{Bench, BenchDesc, Workload};
+/// use ashglow::{Extent, Result};
+///
+/// struct Fill(Image);
+///
+/// impl Workload for Fill {
+///     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
+///         frame.clear(&self.0, Clear::Float([1.0; 4]))
+///     }
+///
+///     fn picture(&self) -> Image {
+///         self.0.clone()
+///     }
+/// }
+///
+/// let mut bench = Bench::new(&BenchDesc { frames: 10, ..BenchDesc::default() })?;
+/// let target = ImageDesc::new("target", Extent::new(64, 64), Format::Rgba8);
+/// bench.run("fill", |device| Image::new(device, &target).map(Fill))?;
+/// let (report, closed) = bench.finish();
+/// assert_eq!(report.scenes[0].frames.len(), 10);
+/// println!("{report}");
+/// closed?;
+/// # Ok::<(), ashglow::Error>(())
+/// ```
+pub struct Bench<'a> {
+    queue: Queue,
+    report: Report,
+    origin: Instant,
+    plan: Plan,
+    watcher: Watcher<'a>,
+    stopped: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Plan {
+    warmup: u32,
+    frames: u32,
+    /// A trial only finds out the frame time, and may end early.
+    trial: bool,
+}
+
+impl<'a> Bench<'a> {
+    /// Opens the device. The time for that is the report's start-up time.
+    pub fn new(desc: &BenchDesc<'_>) -> Result<Self> {
+        let (frames, warmup, most) = (desc.frames, desc.warmup, BenchDesc::MOST_FRAMES);
+        ensure!((1..=most).contains(&frames), Value, "BenchDesc::frames is {frames}; use 1 to {most}");
+        ensure!(warmup <= most, Value, "BenchDesc::warmup is {warmup}; use 0 to {most}");
+        let origin = Instant::now();
+        let device = Device::new(&desc.device)?;
+        let mut queue = Queue::new(&device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
+        queue.set_statistics(desc.statistics);
+        let mut report = Report::new(record::device(device.adapter(), desc.device.validate));
+        report.startup_ms = Some(millis(origin.elapsed()));
+        let plan = Plan { warmup, frames, trial: false };
+        Ok(Self { queue, report, origin, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
+    }
+
+    /// Calls `watcher` after every frame. If it breaks, the scene under way is given up, later runs do nothing, and the
+    /// report keeps the scenes that finished.
+    pub fn watch(&mut self, watcher: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) {
+        self.watcher = Box::new(watcher);
+    }
+
+    /// Makes a scene, warms it up, measures it, and adds it to the report.
+    pub fn run<W: Workload>(&mut self, name: &str, make: impl FnOnce(&Device) -> Result<W>) -> Result<()> {
+        self.run_variant(name, None, make)
+    }
+
+    /// Like [`run`](Self::run), for one of several runs of a scene. Reports show how the cost grows over variants
+    /// such as `count=1000`, `count=10000`.
+    pub fn run_variant<W: Workload>(
+        &mut self,
+        name: &str,
+        variant: Option<&str>,
+        make: impl FnOnce(&Device) -> Result<W>,
+    ) -> Result<()> {
+        let scene = self.measure(name, variant, self.plan, make)?;
+        self.report.scenes.extend(scene);
+        Ok(())
+    }
+
+    /// Finds the largest count up to `most`, to within 3%, at which the median frame holds `target_fps`. The report
+    /// gets the outcome, and a whole run at that count.
+    pub fn find_capacity<W: Workload>(
+        &mut self,
+        name: &str,
+        target_fps: f64,
+        most: u32,
+        mut make: impl FnMut(&Device, u32) -> Result<W>,
+    ) -> Result<()> {
+        let valid = target_fps.is_finite() && target_fps > 0.0 && most > 0;
+        ensure!(valid, Value, "the target is {target_fps} fps for a count up to {most}; both must be above zero");
+        let mut search = Search::new(1000.0 / target_fps, most);
+        let trial = Plan { warmup: self.plan.warmup.min(5), frames: self.plan.frames.min(30), trial: true };
+        let mut pictures = BTreeSet::new();
+        loop {
+            let (count, last) = search.next();
+            let variant = if last { format!("at {target_fps} fps") } else { format!("count={count}") };
+            let plan = if last { self.plan } else { trial };
+            let Some(scene) = self.measure(name, Some(&variant), plan, |device| make(device, count))? else {
+                return Ok(());
+            };
+            let held = search.record(count, scene.wall().map_or(0.0, |wall| wall.median));
+            pictures.extend(scene.picture.iter().filter(|_| !last).map(|picture| picture.sha256.clone()));
+            let ignored = held && count == most && !last && search.trials.len() > 1 && pictures.len() == 1;
+            ensure!(!ignored, Value, "'{name}' draws the same at every count; choose a scene of sprites");
+            if last && (held || count == 1) {
+                let (count, at_limit) = (held.then_some(count), held && count == most);
+                let capacity = Capacity { scene: name.into(), target_fps, count, at_limit, trials: search.trials };
+                self.report.capacities.push(capacity);
+                self.report.scenes.push(scene);
+                return Ok(());
+            }
+        }
+    }
+
+    /// Closes the device. Returns the report, and whatever the validation layer said on closing, such as a leak.
+    pub fn finish(self) -> (Report, Result<()>) {
+        let validation = self.queue.device().validation();
+        drop(self.queue);
+        (self.report, validation.check())
+    }
+
+    /// Returns `None` if the watcher has stopped the benchmark.
+    fn measure<W: Workload>(
+        &mut self,
+        name: &str,
+        variant: Option<&str>,
+        plan: Plan,
+        make: impl FnOnce(&Device) -> Result<W>,
+    ) -> Result<Option<SceneRecord>> {
+        if self.stopped {
+            return Ok(None);
+        }
+        // This stands unless the scene reaches its end.
+        let earlier = std::mem::replace(&mut self.report.interrupted, true);
+        let device = self.queue.device().clone();
+        let (began, compiled_before) = (Instant::now(), device.pipelines_compiled().1);
+        let compiling = || device.pipelines_compiled().1 - compiled_before;
+        let mut workload = make(&device)?;
+        let mut scene = SceneRecord {
+            name: name.into(),
+            variant: variant.map(Into::into),
+            warmup: plan.warmup,
+            setup_ms: Some(millis(began.elapsed().saturating_sub(compiling()))),
+            ..SceneRecord::default()
+        };
+
+        let samples = self.draw_frames(&scene.label(), plan, &mut workload)?;
+        if self.stopped {
+            return Ok(None);
+        }
+        scene.pipelines_ms = Some(millis(compiling()));
+        scene.first_frame_ms = samples.first().map(|sample| millis(sample.wall));
+        let measured = samples.iter().skip(plan.warmup as usize);
+        scene.frames = measured.map(|sample| record::frame(sample, self.origin)).collect();
+        scene.settings = BTreeMap::from_iter(workload.settings());
+        let mut frame = self.queue.begin_frame()?;
+        let readback = frame.read_image(&workload.picture())?;
+        frame.submit()?;
+        scene.picture = Some(Picture::of(&readback.bitmap()?));
+        device.validation().check()?;
+        self.report.interrupted = earlier;
+        Ok(Some(scene))
+    }
+
+    /// Draws with frames in flight, as an application would.
+    fn draw_frames(&mut self, label: &str, plan: Plan, workload: &mut impl Workload) -> Result<Vec<Sample>> {
+        // What came before, such as the reading of the last scene's picture, is no part of this run.
+        self.queue.wait_idle()?;
+        self.queue.drain_timings()?.for_each(drop);
+
+        let (began, frames, mut timings) = (Instant::now(), plan.warmup + plan.frames, Vec::new());
+        let completions = std::thread::scope(|threads| {
+            // The recording thread would notice a completion late whenever it is the slower side.
+            let (submitted, receipts) = mpsc::channel::<Receipt>();
+            let clock = threads.spawn(|| -> Result<Vec<_>> {
+                receipts.into_iter().map(|receipt| receipt.wait().map(|()| Instant::now())).collect()
+            });
+            for number in 1..=frames {
+                let mut frame = self.queue.begin_frame()?;
+                workload.draw(&mut frame)?;
+                // The other thread has hung up only if it has an error, which joining it returns.
+                let _ = submitted.send(frame.submit()?);
+                timings.extend(self.queue.drain_timings()?);
+                self.stopped = (self.watcher)(Progress { label, frame: number, frames }).is_break();
+                let enough = plan.trial && number >= plan.warmup + 5 && began.elapsed() > TRIAL_TIME;
+                if self.stopped || enough {
+                    break;
+                }
+            }
+            drop(submitted);
+            clock.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        self.queue.wait_idle()?;
+        timings.extend(self.queue.drain_timings()?);
+
+        let before = [began].into_iter().chain(completions.iter().copied());
+        let walls = completions.iter().zip(before).map(|(&done, before)| done - before);
+        Ok(walls.zip(timings).map(|(wall, timing)| Sample { wall, timing }).collect())
+    }
+}
