@@ -11,8 +11,9 @@ layout(location = 0) in vec4 center_size;
 layout(location = 1) in uvec4 rotation_tint_source;
 layout(location = 2) in uvec4 key_id_depth_radius;
 
-layout(location = 0) noperspective out vec2 point;
-layout(location = 1) noperspective out vec4 tint;
+// Not `noperspective`, though w is 1: lavapipe interpolates those wrongly across a clipped triangle.
+layout(location = 0) out vec2 point;
+layout(location = 1) out vec4 tint;
 layout(location = 2) flat out vec4 bounds;
 layout(location = 3) flat out uvec4 details;
 

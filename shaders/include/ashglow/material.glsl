@@ -7,8 +7,8 @@
 
 layout(binding = 0) uniform sampler2DArray sprite_texels;
 
-layout(location = 0) noperspective in vec2 sprite_point;
-layout(location = 1) noperspective in vec4 sprite_tint;
+layout(location = 0) in vec2 sprite_point;
+layout(location = 1) in vec4 sprite_tint;
 layout(location = 2) flat in vec4 sprite_bounds;
 // The paint's kind, layer and mip level, and the sprite's id.
 layout(location = 3) flat in uvec4 sprite_details;
