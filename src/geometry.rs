@@ -65,6 +65,18 @@ impl Rect {
         Self { x, y, width, height }
     }
 
+    /// The pixels from the one that holds `a` to the one that holds `b`, as a rubber band has them. The corners may come
+    /// in any order. If either is NaN there are none.
+    pub fn spanning(a: impl Into<Vec2>, b: impl Into<Vec2>) -> Self {
+        let (a, b) = (a.into(), b.into());
+        if a.is_nan() || b.is_nan() {
+            return Self::default();
+        }
+        let (first, last) = (a.min(b).floor().as_ivec2(), a.max(b).floor().as_ivec2());
+        let side = |first: i32, last: i32| last.abs_diff(first).saturating_add(1);
+        Self::new(first.x, first.y, side(first.x, last.x), side(first.y, last.y))
+    }
+
     /// The width and the height.
     pub const fn extent(self) -> Extent {
         Extent::new(self.width, self.height)
@@ -113,6 +125,13 @@ impl fmt::Display for Rect {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_span_holds_both_of_its_corners() {
+        assert_eq!(Rect::spanning([5.5, -0.5], [2.0, 3.0]), Rect::new(2, -1, 4, 5));
+        assert!(Rect::spanning([f32::NEG_INFINITY; 2], [1e30; 2]).contains(Extent::new(9, 9).rect()));
+        assert!(Rect::spanning([f32::NAN, 0.0], [1.0; 2]).is_empty());
+    }
 
     #[test]
     fn intersections_survive_extreme_rectangles() {
