@@ -59,7 +59,7 @@ pub struct Counters {
     pub dispatches: u32,
     /// Barriers that the passes needed.
     pub barriers: u32,
-    /// Barriers that only make a software driver's timestamps true. They order no resource.
+    /// Barriers that bring timings to the host, or make a software driver's true. They order nothing else.
     pub timing_barriers: u32,
     /// Bytes that the host wrote for the GPU.
     pub bytes_uploaded: u64,
@@ -122,7 +122,7 @@ impl fmt::Display for FrameLog {
         }
         match self.counters.timing_barriers {
             0 => Ok(()),
-            count => writeln!(f, "for timing only: {count} execution barriers, one after each timestamp"),
+            count => writeln!(f, "for timing only: {count} more barriers, which order none of these resources"),
         }
     }
 }

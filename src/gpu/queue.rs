@@ -219,12 +219,12 @@ impl Queue {
         let oldest = self.oldest();
         let (newer, older) = self.flights.split_at_mut(oldest);
         for flight in older.iter_mut().chain(newer).filter(|f| f.pending().is_some_and(|value| value <= completed)) {
-            if let Some(mut timing) = flight.frame.stamps.read(flight.number)? {
+            if let Some(mut timing) = flight.frame.stamps.read(flight.number) {
                 if let (Some(calibration), Some([start, _])) = (&mut self.calibration, timing.ticks) {
                     timing.gpu_start = calibration.instant(start)?;
                 }
                 if flight.present.pending.is_some() {
-                    timing.present_ms = flight.present.stamps.read(flight.number)?.and_then(|present| present.gpu_ms);
+                    timing.present_ms = flight.present.stamps.read(flight.number).and_then(|present| present.gpu_ms);
                 }
                 if self.timings.len() == MOST_TIMINGS {
                     self.timings.pop_front();

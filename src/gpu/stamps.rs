@@ -102,7 +102,9 @@ impl Stamps {
     /// Ends the frame's own scope.
     pub fn finish(&mut self, counters: &mut Counters) -> Result<()> {
         self.close((!self.scopes.is_empty()).then_some(0))?;
-        counters.timing_barriers = if self.needs_barriers() { self.stamps.used() as u32 } else { 0 };
+        // SAFETY: a frame is finished only with no pass open, and each query was recorded as it was taken.
+        let handovers = unsafe { self.stamps.hand_to_host(self.commands) + self.tallies.hand_to_host(self.commands) };
+        counters.timing_barriers = handovers + if self.needs_barriers() { self.stamps.used() as u32 } else { 0 };
         self.totals = (*counters, self.device.memory_in_use());
         Ok(())
     }
@@ -142,9 +144,9 @@ impl Stamps {
     }
 
     /// The timings of the finished frame, if it was timed.
-    pub fn read(&self, frame: u64) -> Result<Option<FrameTiming>> {
-        let Some((whole, inner)) = self.scopes.split_first() else { return Ok(None) };
-        let (stamps, tallies, clock) = (self.stamps.read()?, self.tallies.read()?, Clock::of(self.device.adapter()));
+    pub fn read(&self, frame: u64) -> Option<FrameTiming> {
+        let (whole, inner) = self.scopes.split_first()?;
+        let (stamps, tallies, clock) = (self.stamps.read(), self.tallies.read(), Clock::of(self.device.adapter()));
         let value = |stamp: Option<usize>| Some(clock.mask(stamps[stamp?]?[0]));
         let span = |from, to| Some([value(from)?, value(to)?]);
         let timing = |scope: &Scope| {
@@ -161,7 +163,7 @@ impl Stamps {
         };
         let (ScopeTiming { cpu, ticks, gpu_ms, .. }, (counters, memory_in_use)) = (timing(whole), self.totals);
         let scopes = inner.iter().map(timing).collect();
-        Ok(Some(FrameTiming {
+        Some(FrameTiming {
             frame,
             cpu,
             ticks,
@@ -171,6 +173,6 @@ impl Stamps {
             scopes,
             counters,
             memory_in_use,
-        }))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Timestamps around passes and frames.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ashglow::Result;
 use ashglow::gpu::*;
@@ -81,6 +81,84 @@ fn without_timestamps_times_are_missing_and_never_zero() {
         let timing = timed(gpu, |frame| frame.pass(&PassDesc::new("one", &image), |_| Ok(())))?;
         assert_eq!((timing.gpu_ms, timing.scopes[0].gpu_ms), (None, None));
         assert!(timing.to_string().ends_with("GPU missing, one missing"));
+        Ok(())
+    });
+}
+
+#[test]
+fn reading_timings_does_not_wait_for_a_later_frame() {
+    with_gpu(|gpu| {
+        gpu.queue.set_timing(true);
+        gpu.queue.set_statistics(true);
+        let finished = gpu.queue.begin_frame()?.submit()?;
+        finished.wait()?;
+
+        let draw = gpu.fullscreen(&format!(
+            "{HEAVY} layout(location = 0) out vec4 c; void main() {{ c = vec4(heavy(gl_FragCoord.xy)); }}"
+        ))?;
+        let large = gpu.image("large", 1024, 512, Format::Rgba8)?;
+        let mut frame = gpu.queue.begin_frame()?;
+        frame.pass(&PassDesc::new("heavy", &large), |pass| pass.draw(&draw, &Draw::vertices(3)))?;
+        let busy = frame.submit()?;
+        assert_eq!(gpu.queue.drain_timings()?.next().map(|timing| timing.frame), Some(finished.frame()));
+        // Only a software driver is sure to be still at work.
+        assert!(gpu.device.adapter().kind != AdapterKind::Cpu || !busy.is_complete()?);
+        Ok(())
+    });
+}
+
+#[test]
+fn statistics_count_each_pass_and_add_up_in_a_scope() {
+    with_gpu(|gpu| {
+        let draw = gpu.fullscreen("layout(location = 0) out vec4 c; void main() { c = gl_FragCoord / 64.0; }")?;
+        let dispatch = gpu.compute(
+            "layout(local_size_x = 8, local_size_y = 8) in; layout(binding = 0, rgba8) writeonly uniform image2D o;
+             void main() { imageStore(o, ivec2(gl_GlobalInvocationID), vec4(1)); }",
+        )?;
+        let image = gpu.image("a", 64, 64, Format::Rgba8)?;
+        let record = |frame: &mut Frame| {
+            frame.scope("both", |frame| {
+                frame.pass(&PassDesc::new("draw", &image), |pass| pass.draw(&draw, &Draw::vertices(3)))?;
+                frame.compute(&ComputeDesc { name: "dispatch", uses: &[Use::overwrite(&image)] }, |pass| {
+                    pass.dispatch(&dispatch, &Dispatch { bindings: &[image.storage()], ..Dispatch::groups(8, 8, 1) })
+                })
+            })
+        };
+        assert!(timed(gpu, record)?.scopes.iter().all(|scope| scope.statistics.is_none()));
+
+        gpu.queue.set_statistics(true);
+        // Often enough for the queries to be used again.
+        for _ in 0..3 {
+            let found: Vec<_> = timed(gpu, record)?.scopes.iter().filter_map(|scope| scope.statistics).collect();
+            assert_eq!(found.len(), if gpu.device.adapter().has_statistics() { 3 } else { 0 });
+            if let [both, drawn, dispatched] = found[..] {
+                assert_eq!((drawn.vertices, drawn.primitives, drawn.compute_invocations), (3, 1, 0));
+                // Helper invocations may count too.
+                assert!((4096..8192).contains(&drawn.fragment_invocations), "{drawn:?}");
+                assert_eq!((dispatched.vertices, dispatched.compute_invocations), (0, 4096));
+                assert_eq!((both.vertices, both.compute_invocations), (3, 4096));
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn on_the_host_clock_the_gpu_works_between_the_submit_and_the_wait() {
+    with_gpu(|gpu| {
+        let image = gpu.image("a", 256, 256, Format::Rgba8)?;
+        // The first frame's stamps come before the calibration, and later ones after it.
+        for _ in 0..3 {
+            let timing =
+                timed(gpu, |frame| (0..2).try_for_each(|_| frame.pass(&PassDesc::new("one", &image), |_| Ok(()))))?;
+            let (done, slack) = (Instant::now(), Duration::from_millis(1));
+            assert_eq!([0, 1].map(|index| timing.scopes[index].gpu_offset_ms), [Some(0.0), timing.scopes[0].gpu_ms]);
+            assert!(timing.gpu_start.is_some() || !gpu.device.adapter().driver.contains("llvmpipe"));
+            if let Some(start) = timing.gpu_start {
+                let end = start + Duration::from_secs_f64(timing.gpu_ms.unwrap() / 1e3);
+                assert!(timing.cpu.end <= start + slack && end <= done + slack, "{start:?} in {timing:?}");
+            }
+        }
         Ok(())
     });
 }
