@@ -2,6 +2,21 @@
 //!
 //! Every error names the file at fault and, where one file asks for another, both.
 
+mod file;
 mod picture;
+#[cfg(test)]
+mod scratch;
+mod sheet;
+mod tiled;
 
-pub use picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, encode_png, image, save_image};
+pub use self::file::MAX_FILE_BYTES;
+pub use self::picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, encode_png, image, save_image};
+pub use self::sheet::sheet;
+pub use self::tiled::{MAX_MAP_CELLS, MAX_MAP_TILES, tiled_map};
+
+/// Reads a TrueType or OpenType font, or the first in a collection.
+#[cfg(feature = "text")]
+pub fn font(path: impl AsRef<std::path::Path>) -> crate::Result<crate::draw::Font> {
+    let path = path.as_ref();
+    crate::draw::Font::from_bytes(path, file::read(path).map_err(|problem| crate::Error::file(path, problem))?)
+}

@@ -5,7 +5,9 @@ use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader, Limits};
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, Limits,
+};
 
 use crate::error::{ensure, misuse};
 use crate::{Bitmap, Error, Extent, Result};
@@ -46,7 +48,6 @@ pub fn decode_image(name: &str, bytes: &[u8]) -> Result<Bitmap> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Orient {
     Upright,
-    #[allow(dead_code)]
     AsStored,
 }
 
@@ -56,13 +57,16 @@ pub(super) fn read(path: &Path, orient: Orient) -> Result<Bitmap, String> {
     decode(BufReader::new(file), orient)
 }
 
-pub(super) fn decode(source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
-    let mut reader =
-        ImageReader::new(source).with_guessed_format().map_err(|error| format!("cannot be read: {error}"))?;
-    let format = match reader.format() {
-        Some(format) => format!("{format:?}").to_uppercase(),
-        None => return Err(format!("is not an image that ashglow reads; {CURE}")),
+pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
+    let unreadable = |error| format!("cannot be read: {error}");
+    let Ok(format) = image::guess_format(source.fill_buf().map_err(unreadable)?) else {
+        return Err(format!("is not an image that ashglow reads; {CURE}"));
     };
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(&mut source).map_err(unreadable)? {
+        return Err("this JPEG file is damaged or cut short; save it again".into());
+    }
+    let mut reader = ImageReader::with_format(source, format);
+    let format = format!("{format:?}").to_uppercase();
     let explain = |error: ImageError| match error {
         ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); {CURE}"),
         ImageError::Limits(_) => too_large("too large"),
@@ -92,6 +96,19 @@ pub(super) fn decode(source: impl BufRead + Seek, orient: Orient) -> Result<Bitm
     let pixels = bytemuck::try_cast_vec(picture.into_rgba8().into_raw())
         .unwrap_or_else(|(_, bytes): (_, Vec<u8>)| bytemuck::cast_slice(&bytes).to_vec());
     Bitmap::new(extent, pixels).map_err(|error| error.to_string())
+}
+
+/// Whether the end marker follows the scan. The decoder would fill what is missing with grey, and report nothing.
+fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> std::io::Result<bool> {
+    let mut bytes = Vec::new();
+    source.read_to_end(&mut bytes)?;
+    source.rewind()?;
+    // The segments before the scan are stepped over, since one may hold a thumbnail with an end of its own.
+    let mut rest = &bytes[2..];
+    while let &[0xFF, 0xC0..=0xD9 | 0xDB..=0xFE, high, low, ..] = rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    Ok(rest.windows(2).any(|pair| pair == [0xFF, 0xD9]))
 }
 
 fn too_large(size: impl std::fmt::Display) -> String {

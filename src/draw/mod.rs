@@ -26,6 +26,7 @@ mod atlas;
 mod camera;
 mod canvas;
 mod instance;
+mod look;
 mod material;
 mod mipmaps;
 mod painter;
@@ -34,8 +35,13 @@ mod pipelines;
 mod plan;
 mod raster;
 mod scene;
+mod shapes;
+mod sheet;
 mod sprite;
+#[cfg(feature = "text")]
+mod text;
 mod textures;
+mod tiles;
 
 pub use camera::Camera;
 pub use canvas::{Canvas, CanvasDesc};
@@ -44,5 +50,14 @@ pub use material::Material;
 pub use painter::Painter;
 pub use picking::{Hit, Pick};
 pub use scene::{Mask, Scene};
+pub use shapes::{Mesh, Path};
+pub use sheet::{Animation, Sheet, SheetData, SheetFrame};
 pub use sprite::Sprite;
+#[cfg(feature = "text")]
+pub use text::{Align, Font, Text};
 pub use textures::{Texture, TextureDesc};
+pub(crate) use tiles::cut;
+pub use tiles::{
+    Cells, Grid, LayerContent, LayerStyle, Layout, MapData, MapLayer, MapObject, MapText, ObjectShape, Properties,
+    Property, Stagger, Tile, TileArt,
+};

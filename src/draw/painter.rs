@@ -16,6 +16,8 @@ use crate::{Bitmap, Result};
 pub struct Painter {
     device: Device,
     textures: Textures,
+    #[cfg(feature = "text")]
+    glyphs: super::text::Glyphs,
     plan: Plan,
     raster: Raster,
 }
@@ -41,6 +43,8 @@ impl Painter {
         Ok(Self {
             device: device.clone(),
             textures: Textures::new(device),
+            #[cfg(feature = "text")]
+            glyphs: Default::default(),
             plan: Plan::default(),
             raster: Raster::new()?,
         })
@@ -54,6 +58,16 @@ impl Painter {
     /// Adds a texture that is sampled as `desc` says. One that repeats or has mipmaps takes draws of its own.
     pub fn add_texture_with(&mut self, bitmap: &Bitmap, desc: &TextureDesc) -> Result<Texture> {
         self.textures.add(bitmap, desc)
+    }
+
+    /// Adds all of `bitmaps`, or none.
+    pub(super) fn add_textures(&mut self, bitmaps: &[Bitmap], desc: &TextureDesc) -> Result<Vec<Texture>> {
+        let mut added = Vec::new();
+        let result = bitmaps.iter().try_for_each(|bitmap| self.textures.add(bitmap, desc).map(|new| added.push(new)));
+        if result.is_err() {
+            added.iter().try_for_each(|texture| self.textures.remove(texture))?;
+        }
+        result.map(|()| added)
     }
 
     /// Makes a texture of an image with premultiplied alpha, such as a canvas's colour. Sprites show what the image
@@ -87,6 +101,8 @@ impl Painter {
             ensure!(blends, Blend, "sprites cannot be blended into {color:?}; use Rgba8 or Rgba16Float");
         }
 
+        #[cfg(feature = "text")]
+        let scene = self.glyphs.resolve(&mut self.textures, scene)?;
         let resident = &self.textures.sync(frame)?;
         self.plan.build(scene);
         let mut features = self.textures.hidden_features();

@@ -51,6 +51,9 @@ pub(super) struct Span {
 pub(super) struct List {
     pub instances: Vec<Instance>,
     pub spans: Vec<Span>,
+    /// The instances that are glyphs, for the painter to find textures for.
+    #[cfg(feature = "text")]
+    pub glyphs: Vec<(usize, std::sync::Arc<super::text::Picture>)>,
 }
 
 impl List {
@@ -62,6 +65,8 @@ impl List {
     fn clear(&mut self) {
         self.instances.clear();
         self.spans.clear();
+        #[cfg(feature = "text")]
+        self.glyphs.clear();
     }
 }
 
@@ -238,7 +243,7 @@ impl Scene {
         result
     }
 
-    fn fail(&mut self, error: Error) {
+    pub(super) fn fail(&mut self, error: Error) {
         self.fault.get_or_insert(error);
     }
 }

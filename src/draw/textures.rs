@@ -18,7 +18,7 @@ use crate::{Bitmap, Error, Extent, Rect, Result};
 
 /// A key is a slot of the table and, above it, that slot's generation.
 const SLOT_BITS: u32 = 17;
-const KEY_MASK: u32 = (1 << 24) - 1;
+pub(super) const KEY_MASK: u32 = (1 << 24) - 1;
 
 /// Each painter starts at another generation, so one painter's handle rarely passes for another's.
 static FIRST_GENERATION: AtomicU32 = AtomicU32::new(0);
@@ -51,6 +51,13 @@ pub struct Texture {
 impl Texture {
     /// For shapes, which sample nothing. Slot 0 is never given out.
     pub(super) const NONE: Self = Self { key: 0, binding: 0, extent: [0; 2], features: Features::empty() };
+
+    /// For a soft texture of the atlas, whose key the painter checks before it draws.
+    #[cfg(feature = "text")]
+    pub(super) fn guessed(key: u32, extent: Extent, filter: Filter) -> Self {
+        let features = Features::SOFT | if filter == Filter::Nearest { Features::NEAREST } else { Features::LINEAR };
+        Self { key, binding: 0, extent: [extent.width as u16, extent.height as u16], features }
+    }
 
     /// The size in texels.
     #[inline]

@@ -110,7 +110,9 @@ fn the_content_decides_the_format_and_the_name_decides_what_is_written() {
 #[test]
 fn bad_files_are_refused_with_their_name_and_cause() {
     let png = png_file(ColorType::Grayscale, BitDepth::Eight, &[9; 64], &[], &[]);
-    let cases: [(&[u8], &str); 6] = [
+    let jpeg = turned_jpeg();
+    let cases: [(&[u8], &str); 7] = [
+        (&jpeg[..jpeg.len() - 6], "cut short"),
         (b"", "not an image"),
         (b"GIF89a......", "GIF"),
         (&png[..png.len() - 24], "cut short"),

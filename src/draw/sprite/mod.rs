@@ -1,7 +1,10 @@
 //! One thing to draw, built up a property at a time.
 
+mod parts;
+
 use glam::Vec2;
 
+pub(super) use self::parts::Packing;
 use super::instance::{Features, Instance, Shape};
 use super::{BlendMode, Texture};
 use crate::{Color, Rect};
@@ -29,6 +32,7 @@ pub struct Sprite {
     rotation: f32,
     flip: Vec2,
     source: [u16; 4],
+    packing: Option<Packing>,
     tint: [u8; 4],
     flags: u32,
     blend: BlendMode,
@@ -52,6 +56,7 @@ impl Sprite {
             rotation: 0.0,
             flip: Vec2::ONE,
             source: [0, 0, extent.width as u16, extent.height as u16],
+            packing: None,
             tint: [255; 4],
             flags: 0,
             blend: BlendMode::Normal,
@@ -136,7 +141,7 @@ impl Sprite {
     #[inline]
     pub fn source(self, rect: Rect) -> Self {
         let (start, length) = (|at: i32| at.clamp(0, 0xffff) as u16, |length: u32| length.min(0xffff) as u16);
-        Self { source: [start(rect.x), start(rect.y), length(rect.width), length(rect.height)], ..self }
+        Self { source: [start(rect.x), start(rect.y), length(rect.width), length(rect.height)], packing: None, ..self }
     }
 
     /// Multiplies its colour and its opacity. The tint is kept to 8 bits a component.
@@ -193,6 +198,11 @@ impl Sprite {
     /// The compact form, and what a run needs in order to draw it.
     #[inline(always)]
     pub(super) fn pack(&self) -> (Instance, Features) {
+        self.packing.map_or(*self, |packing| self.unpacked(packing)).pack_plain()
+    }
+
+    #[inline(always)]
+    fn pack_plain(&self) -> (Instance, Features) {
         let [x, y, width, height] = self.source;
         let transposed = self.flags & Instance::TRANSPOSED != 0;
         let natural = if transposed { [height, width] } else { [width, height] }.map(f32::from);

@@ -1,0 +1,88 @@
+//! The cells of tile layers, in every encoding.
+//!
+//! The `tiled` crate is kept from these: it inflates without a limit, loses the bit for a hexagon's 120° turn, does not
+//! read the XML encoding, and turns a tile that no tileset has into an empty cell.
+
+use std::io::Read;
+
+use base64::Engine;
+use glam::IVec2;
+
+use super::element::Element;
+use crate::Rect;
+
+/// The most cells that a map file may store, over all its layers: eight layers of 4096×4096.
+pub const MAX_MAP_CELLS: u64 = 1 << 27;
+
+/// A rectangle of cells, and their global ids row by row.
+pub(super) struct Block {
+    pub area: Rect,
+    gids: Vec<u32>,
+}
+
+impl Block {
+    /// The cells that are not empty.
+    pub fn cells(&self) -> impl Iterator<Item = (IVec2, u32)> {
+        self.gids.chunks(self.area.width.max(1) as usize).zip(self.area.y..).flat_map(|(row, y)| {
+            row.iter().zip(self.area.x..).filter(|(gid, _)| **gid != 0).map(move |(&gid, x)| (IVec2::new(x, y), gid))
+        })
+    }
+}
+
+/// The blocks in a layer's `<data>`. `stored` counts the map's cells so far.
+pub(super) fn read(layer: &Element, data: &Element, stored: &mut u64) -> Result<Vec<Block>, String> {
+    let start = IVec2::new(layer.number("x")?, layer.number("y")?);
+    let mut parts = Vec::new();
+    for chunk in data.children.iter().filter(|child| child.name == "chunk") {
+        parts.push((start.saturating_add(IVec2::new(chunk.number("x")?, chunk.number("y")?)), chunk, &chunk.text));
+    }
+    if !data.text.trim().is_empty() {
+        parts.push((start, layer, &data.text));
+    }
+    let block = |(at, sized, text): (IVec2, &Element, &String)| {
+        let area = Rect::new(at.x, at.y, sized.number("width")?, sized.number("height")?);
+        let count = area.extent().area();
+        *stored = stored.saturating_add(count);
+        if *stored > MAX_MAP_CELLS || at.as_i64vec2().abs().max_element() > 1 << 24 {
+            return Err(format!("its cells, {area}, take the map past the limit of {MAX_MAP_CELLS}; split the map"));
+        }
+        let gids = decode(data, text, count as usize)?;
+        match gids.len().cmp(&(count as usize)) {
+            std::cmp::Ordering::Equal => Ok(Block { area, gids }),
+            std::cmp::Ordering::Less => Err(format!("it has {} cells for an area of {}", gids.len(), area.extent())),
+            std::cmp::Ordering::Greater => Err(format!("it has more cells than its area of {}", area.extent())),
+        }
+    };
+    parts.into_iter().map(block).collect()
+}
+
+/// Stops one past `count`, so that data which inflates without end costs no more than its layer claims.
+fn decode(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> {
+    const CURE: &str = "choose CSV, or Base64 with zlib, gzip or Zstandard, in Tiled's map properties";
+    match data.get("encoding").unwrap_or("csv") {
+        "csv" => {
+            let gid = |text: &str| text.parse().map_err(|_| format!("\"{text:.20}\" is not a tile number"));
+            text.trim().split_terminator(',').take(count + 1).map(str::trim).map(gid).collect()
+        }
+        "base64" => {
+            let packed = base64(text)?;
+            let damaged = |error| format!("its compressed cells are damaged ({error})");
+            let reader: Box<dyn Read> = match data.get("compression").unwrap_or_default() {
+                "" => Box::new(&packed[..]),
+                "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
+                "gzip" => Box::new(flate2::bufread::GzDecoder::new(&packed[..])),
+                "zstd" => Box::new(zstd::Decoder::with_buffer(&packed[..]).map_err(damaged)?),
+                other => return Err(format!("the compression \"{other}\" is not supported; {CURE}")),
+            };
+            let mut bytes = Vec::new();
+            reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(damaged)?;
+            Ok(bytes.as_chunks().0.iter().map(|&gid| u32::from_le_bytes(gid)).collect())
+        }
+        other => Err(format!("the encoding \"{other}\" is not supported; {CURE}")),
+    }
+}
+
+pub(super) fn base64(text: &str) -> Result<Vec<u8>, String> {
+    let joined: String = text.split_ascii_whitespace().collect();
+    base64::prelude::BASE64_STANDARD.decode(joined).map_err(|error| format!("its Base64 data is damaged ({error})"))
+}
