@@ -104,7 +104,7 @@ impl Adapter {
             .collect()
     }
 
-    fn query(
+    pub(super) fn query(
         instance: &ash::Instance,
         index: usize,
         raw: vk::PhysicalDevice,

@@ -70,6 +70,11 @@ impl Device {
         let raw = create(&instance, &adapter)?;
         // SAFETY: the device was made with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
+        Self::wrap(instance, adapter, raw, queue)
+    }
+
+    /// The device is ours to destroy if the instance is.
+    pub(super) fn wrap(instance: Arc<Instance>, adapter: Adapter, raw: ash::Device, queue: vk::Queue) -> Result<Self> {
         let has_debug = instance.extensions.contains(&ext::debug_utils::NAME);
         let mut shared = Shared {
             debug: has_debug.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
@@ -88,6 +93,27 @@ impl Device {
         shared.heap.open(&shared.instance.raw, &shared.raw, shared.adapter.raw)?;
         shared.timeline.open(&shared.raw)?;
         Ok(Self(Arc::new(shared)))
+    }
+
+    /// The features that ashglow needs, to enable on a device for [`adopt`](Self::adopt). Vulkan 1.3 guarantees all but
+    /// `independentBlend`.
+    pub fn required_features() -> (
+        vk::PhysicalDeviceFeatures,
+        vk::PhysicalDeviceVulkan12Features<'static>,
+        vk::PhysicalDeviceVulkan13Features<'static>,
+    ) {
+        (
+            vk::PhysicalDeviceFeatures::default().robust_buffer_access(true).independent_blend(true),
+            vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true).host_query_reset(true),
+            // The last three are for users' SPIR-V, where `discard` and `local_size` may need any of them.
+            vk::PhysicalDeviceVulkan13Features::default()
+                .dynamic_rendering(true)
+                .synchronization2(true)
+                .robust_image_access(true)
+                .maintenance4(true)
+                .shader_demote_to_helper_invocation(true)
+                .shader_terminate_invocation(true),
+        )
     }
 
     /// What the device is and what it can do.
@@ -120,11 +146,6 @@ impl Device {
         *self.0.pipeline_time.lock()
     }
 
-    /// The ash device. Using it is `unsafe`, and must not destroy or change what ashglow owns.
-    pub fn raw(&self) -> &ash::Device {
-        &self.0.raw
-    }
-
     /// For tests: lets `skip` calls pass, and then makes one return `result` without reaching the driver. With a name,
     /// such as `"vkAcquireNextImageKHR"`, only calls of that name count.
     pub fn inject_fault(&self, call: Option<&'static str>, skip: u32, result: vk::Result) {
@@ -134,6 +155,10 @@ impl Device {
     /// Withdraws the fault from [`inject_fault`](Self::inject_fault), and says whether it was still waiting.
     pub fn withdraw_fault(&self) -> bool {
         self.0.faults.disarm()
+    }
+
+    pub(super) fn raw(&self) -> &ash::Device {
+        &self.0.raw
     }
 
     /// Makes a Vulkan call that can fail. Once the device is lost, no such call reaches the driver.
@@ -185,25 +210,15 @@ fn create(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
     extensions.retain(|name| lists(&adapter.extensions, name));
     let names = pointers(&extensions);
 
+    let (required, mut features12, mut features13) = Device::required_features();
     let features = vk::PhysicalDeviceFeatures {
-        robust_buffer_access: vk::TRUE,
-        independent_blend: vk::TRUE,
         fragment_stores_and_atomics: adapter.features.fragment_stores_and_atomics,
         full_draw_index_uint32: adapter.features.full_draw_index_uint32,
         draw_indirect_first_instance: adapter.features.draw_indirect_first_instance,
         pipeline_statistics_query: adapter.features.pipeline_statistics_query,
         shader_storage_image_extended_formats: adapter.features.shader_storage_image_extended_formats,
-        ..Default::default()
+        ..required
     };
-    let mut features12 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true).host_query_reset(true);
-    // The last three are for users' SPIR-V, where `discard` and `local_size` may need any of them.
-    let mut features13 = vk::PhysicalDeviceVulkan13Features::default()
-        .dynamic_rendering(true)
-        .synchronization2(true)
-        .robust_image_access(true)
-        .maintenance4(true)
-        .shader_demote_to_helper_invocation(true)
-        .shader_terminate_invocation(true);
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default()
@@ -223,7 +238,9 @@ impl Drop for Shared {
             self.samplers.destroy(&self.raw);
             self.timeline.destroy(&self.raw);
             self.heap.close();
-            self.raw.destroy_device(None);
+            if self.instance.owned {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

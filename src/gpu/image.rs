@@ -69,7 +69,7 @@ impl<'a> ImageDesc<'a> {
         usage
     }
 
-    fn check(&self, device: &Device) -> Result<()> {
+    pub(super) fn check(&self, device: &Device) -> Result<()> {
         let Self { label, extent, format, layers, levels, samples, .. } = *self;
         let (limits, support) = (device.limits(), device.adapter().support(format));
         ensure!(!extent.is_empty() && layers > 0, Empty, "image '{label}' is {extent} by {layers}; no side may be 0");
@@ -126,7 +126,7 @@ pub(super) struct Inner {
     pub tracking: Tracking,
     desc: ImageDesc<'static>,
     views: Mutex<[vk::ImageView; 4]>,
-    /// False for a swapchain's images, which are not ours to destroy.
+    /// False for a swapchain's images and for adopted ones, which are not ours to destroy.
     owned: bool,
     memory: Option<Memory>,
 }
@@ -268,6 +268,11 @@ impl Image {
     pub(super) fn whole(&self) -> vk::ImageSubresourceRange {
         let ImageDesc { format, levels, layers, .. } = self.0.desc;
         vk::ImageSubresourceRange::default().aspect_mask(format.aspects()).level_count(levels).layer_count(layers)
+    }
+
+    /// A 2D view of its first layer, which lives as long as it does. Of a depth-stencil image, it has the depth.
+    pub fn raw_view(&self) -> Result<vk::ImageView> {
+        self.view(View::Plain)
     }
 
     pub(super) fn view(&self, view: View) -> Result<vk::ImageView> {

@@ -20,6 +20,8 @@ pub(super) struct Instance {
     pub extensions: Vec<&'static CStr>,
     pub log: ValidationLog,
     pub layer_version: Option<[u32; 3]>,
+    /// False if it is the application's, and was adopted.
+    pub owned: bool,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
 }
 
@@ -52,6 +54,19 @@ pub(super) fn pointers(names: &[&CStr]) -> Vec<*const c_char> {
 }
 
 impl Instance {
+    /// The application's instance, of which no extension is assumed.
+    pub fn borrowed(entry: ash::Entry, raw: ash::Instance) -> Self {
+        Self {
+            entry,
+            raw,
+            extensions: Vec::new(),
+            log: ValidationLog::default(),
+            layer_version: None,
+            owned: false,
+            messenger: None,
+        }
+    }
+
     /// `for_window` are the extensions that a window's surface needs. Without a window, no display is ever opened.
     pub fn new(validate: bool, for_window: &[&'static CStr]) -> Result<Self> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` stays alive for as long as the instance does.
@@ -101,7 +116,7 @@ impl Instance {
                     _ => failure("vkCreateInstance", result),
                 },
             )?;
-        let mut instance = Self { entry, raw, extensions, log, layer_version: None, messenger: None };
+        let mut instance = Self { entry, raw, extensions, log, layer_version: None, owned: true, messenger: None };
         if validate {
             // SAFETY: the call has no preconditions.
             let layers = unsafe { instance.entry.enumerate_instance_layer_properties() }.unwrap_or_default();
@@ -128,7 +143,9 @@ impl Drop for Instance {
             if let Some((utils, messenger)) = &self.messenger {
                 utils.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if self.owned {
+                self.raw.destroy_instance(None);
+            }
         }
     }
 }

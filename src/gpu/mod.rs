@@ -99,6 +99,7 @@ pub use raster_state::{
     Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology, VertexFormat,
     VertexLayout,
 };
+pub use raw::RawDevice;
 pub use readback::Readback;
 pub use receipt::{Fate, Receipt};
 pub use reflect::{Field, Stage};

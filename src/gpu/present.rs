@@ -33,7 +33,6 @@ impl Frame<'_> {
 
     fn show(mut self, swapchain: &Swapchain, acquired: &Acquired, picture: &Image) -> Result<u64> {
         let window = &acquired.image;
-        self.slot.held.push(acquired.chain.clone());
         // The submit waits for the acquire at this stage, so the first barrier must start from it to follow that wait.
         let waited = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, Mask::NONE, Layout::UNDEFINED);
         self.slot.tracker.state(window.into()).history = History::after(waited);

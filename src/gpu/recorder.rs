@@ -42,6 +42,11 @@ impl<'p> Recorder<'p> {
         }
     }
 
+    /// Something else is about to record, and may bind anything.
+    pub fn forget_bindings(&mut self) {
+        (self.pipeline, self.bound_set) = Default::default();
+    }
+
     /// Checks that the pass's barriers cover `access` to `resource`.
     pub fn check_declared(&self, place: &dyn Display, resource: Resource<'_>, access: Access) -> Result<()> {
         let declared = self.needs.iter().find(|need| need.resource.is(resource)).map(|need| need.access);

@@ -141,6 +141,18 @@ impl<'p> RenderPass<'p> {
         Ok(())
     }
 
+    /// Records your own commands inside the pass. They must bind and set all that they need, and later draws do too.
+    ///
+    /// # Safety
+    /// The commands must be valid inside dynamic rendering to this target, and may touch ashglow's resources only as the
+    /// pass declared. Your own objects must live until the frame is complete.
+    pub unsafe fn raw<T>(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T) -> T {
+        self.dynamic = None;
+        self.recorder.forget_bindings();
+        let (raw, commands) = self.recorder.raw();
+        record(raw, commands)
+    }
+
     fn set_dynamic_state(&mut self, viewport: Rect, scissor: Rect, reference: u8) -> Result<()> {
         if self.dynamic == Some((viewport, scissor, reference)) {
             return Ok(());

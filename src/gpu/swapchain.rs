@@ -47,8 +47,8 @@ impl Drop for Semaphore {
     }
 }
 
-/// One `VkSwapchainKHR`. Its images hold it, so it lives until the last frame that drew to them lets go.
-pub(super) struct Chain {
+/// One `VkSwapchainKHR`.
+struct Chain {
     device: Device,
     calls: khr::swapchain::Device,
     raw: vk::SwapchainKHR,
@@ -73,7 +73,6 @@ impl Drop for Chain {
 pub(super) struct Acquired {
     pub image: Image,
     pub sync: WindowSync,
-    pub chain: Arc<Chain>,
     index: u32,
 }
 
@@ -84,7 +83,7 @@ pub struct Swapchain {
     pub(super) pipeline: GraphicsPipeline,
     /// Declared before the chain, so that their views go first.
     images: Vec<Image>,
-    chain: Option<Arc<Chain>>,
+    chain: Option<Chain>,
     surface: Arc<Surface>,
     /// For each acquire semaphore, the timeline value after which it is free.
     free_after: [u64; ACQUIRE_SEMAPHORES],
@@ -167,7 +166,7 @@ impl Swapchain {
         if self.stale {
             self.rebuild()?;
         }
-        let Some(chain) = self.chain.clone().filter(|_| !self.stale) else { return Ok(None) };
+        let Some(chain) = self.chain.as_ref().filter(|_| !self.stale) else { return Ok(None) };
         self.turn = (self.turn + 1) % ACQUIRE_SEMAPHORES;
         self.device.wait_for(self.free_after[self.turn])?;
         let acquired = chain.acquired[self.turn].1;
@@ -182,12 +181,12 @@ impl Swapchain {
         let index;
         (index, self.stale) = result?;
         let sync = WindowSync { acquired, drawn: chain.drawn[index as usize].1 };
-        Ok(Some(Acquired { image: self.images[index as usize].clone(), sync, chain, index }))
+        Ok(Some(Acquired { image: self.images[index as usize].clone(), sync, index }))
     }
 
     /// Returns the image to the window. `drawn` is the timeline value of the submit that drew it, or its failure.
     pub(super) fn release(&mut self, acquired: Acquired, drawn: Result<u64>) -> Result<()> {
-        let Acquired { sync, chain, index, .. } = acquired;
+        let (Acquired { sync, index, .. }, Some(chain)) = (acquired, &self.chain) else { return Ok(()) };
         let result = drawn.inspect_err(|_| self.device.consume(sync.acquired)).and_then(|value| {
             self.free_after[self.turn] = value;
             let (waits, chains, indices) = ([sync.drawn], [chain.raw], [index]);
@@ -282,9 +281,9 @@ impl Swapchain {
         chain.drawn = handles.iter().map(|_| Semaphore::new(device)).collect::<Result<_>>()?;
         chain.acquired = (0..ACQUIRE_SEMAPHORES).map(|_| Semaphore::new(device)).collect::<Result<_>>()?;
         let desc = ImageDesc { usage: Some(ImageUsage::TARGET), ..ImageDesc::new("window", extent, format) };
-        // SAFETY: the images are as described, and a frame that draws to one holds the chain too.
+        // SAFETY: the images are as described, only `present` uses them, and the chain waits for the GPU when dropped.
         self.images = handles.into_iter().map(|handle| unsafe { Image::borrowed(device, &desc, handle) }).collect();
-        (self.chain, self.mode, self.stale) = (Some(Arc::new(chain)), mode, false);
+        (self.chain, self.mode, self.stale) = (Some(chain), mode, false);
         Ok(())
     }
 }

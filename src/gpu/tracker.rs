@@ -37,6 +37,11 @@ pub(super) struct Tracking {
 }
 
 impl Tracking {
+    /// Sets the state of a resource that something else has written, before any frame has seen it.
+    pub fn assume(&self, history: History) {
+        *self.submitted.lock() = State { history, contents: Contents::Written };
+    }
+
     pub fn new(device: &Device, label: &str, initial: Option<RawBuffer>) -> Self {
         let contents = initial.map_or(Contents::Blank, |staging| Contents::Staged(Arc::new(staging)));
         let submitted = Mutex::new(State { history: History::default(), contents });

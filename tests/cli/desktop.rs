@@ -22,6 +22,12 @@ pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// What a window shows, if it is on the screen.
+pub fn screenshot(display: &str, window: &str) -> Option<Bitmap> {
+    let output = tool("import", display).args(["-silent", "-depth", "8", "-window", window, "ppm:-"]).output();
+    assets::decode_image("screenshot", &output.expect("ImageMagick is installed").stdout).ok()
+}
+
 /// A process that is stopped when the test ends, however that happens.
 struct Process(Child);
 
@@ -102,12 +108,8 @@ impl Window<'_> {
         self.xdotool("getwindowname %w")
     }
 
-    /// What the window shows, if it is on the screen.
     pub fn screenshot(&self) -> Option<Bitmap> {
-        let output = tool("import", &self.desktop.display)
-            .args(["-silent", "-depth", "8", "-window", &self.id, "ppm:-"])
-            .output();
-        assets::decode_image("screenshot", &output.expect("ImageMagick is installed").stdout).ok()
+        screenshot(&self.desktop.display, &self.id)
     }
 
     /// Polls until `probe` has an answer, and fails at once if the program ends.

@@ -20,13 +20,14 @@ fn every_example_runs() {
             assert!(example.exists(), "{} is not built; run cargo build --examples", example.display());
             let mut command = Command::new(&example);
             command.current_dir(folder.path("")).envs([("ASHGLOW_FRAMES", "4"), ("ASHGLOW_VALIDATE", "1")]);
+            // An example that makes its own instance gets the layer from the loader, which prints to standard output.
+            if source.ends_with("embed.rs") {
+                command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
+            }
             let output = desktop.attach(&mut command).output().unwrap();
-            let messages = String::from_utf8_lossy(&output.stderr);
-            assert!(
-                output.status.success() && !messages.contains("validation layer"),
-                "{}: {messages}",
-                example.display()
-            );
+            let messages = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
+            let silent = !messages.contains("validation layer") && !messages.contains("Validation Error");
+            assert!(output.status.success() && silent, "{}: {messages}", example.display());
             count += 1;
         }
     }

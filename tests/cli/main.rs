@@ -6,3 +6,4 @@ mod desktop;
 mod examples;
 mod render;
 mod support;
+mod swapchain;

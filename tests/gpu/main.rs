@@ -2,6 +2,9 @@
 
 mod backend;
 mod barriers;
+mod extremes;
+mod faults;
+mod lifetimes;
 mod order;
 mod reference;
 mod sampling;

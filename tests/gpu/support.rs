@@ -35,13 +35,16 @@ pub fn with_gpu(test: impl FnOnce(&mut Gpu) -> Result<()>) {
 }
 
 pub fn with_restricted_gpu(restrictions: Restrictions, test: impl FnOnce(&mut Gpu) -> Result<()>) {
+    with_device(restrictions, |device| {
+        let (queue, painter) = (Queue::new(device, &QueueDesc::default())?, Painter::new(device)?);
+        test(&mut Gpu { device: device.clone(), queue, painter })
+    });
+}
+
+pub fn with_device(restrictions: Restrictions, test: impl FnOnce(&Device) -> Result<()>) {
     let device = Device::new(&DeviceDesc { validate: true, restrictions, ..Default::default() }).unwrap();
     let log = device.validation();
-    let queue = Queue::new(&device, &QueueDesc::default()).unwrap();
-    let painter = Painter::new(&device).unwrap();
-    let mut gpu = Gpu { device: device.clone(), queue, painter };
-    let result = test(&mut gpu);
-    drop(gpu);
+    let result = test(&device);
     let leaked = device.memory_in_use();
     drop(device);
     if let Err(error) = log.check().and(result) {
