@@ -29,7 +29,8 @@ unsafe fn draw_into(handles: RawDevice, raw: vk::Image) -> Result<()> {
     unsafe { frame.raw_pass("hand back", &[((&image).into(), texture)], |_, _| ()) }?;
     frame.submit()?;
     assert_eq!(picture.bitmap()?.get(32, 32), Some([0xff, 0x85, 0x52, 0xff]));
-    Ok(print!("{}", queue.last_frame()))
+    print!("{}", queue.last_frame());
+    Ok(())
 }
 
 /// The application's part.
