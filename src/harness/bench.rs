@@ -125,7 +125,7 @@ impl<'a> Bench<'a> {
         let device = Device::new(&desc.device)?;
         let mut queue = Queue::new(&device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
         queue.set_statistics(desc.statistics);
-        let mut report = Report::new(record::device(device.adapter(), desc.device.validate));
+        let mut report = Report::new(record::device(device.adapter(), device.validation_layer_version().is_some()));
         report.startup_ms = Some(millis(origin.elapsed()));
         let plan = Plan { warmup, frames, trial: false };
         Ok(Self { queue, report, origin, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })

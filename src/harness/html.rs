@@ -127,6 +127,14 @@ fn section(index: usize, scene: &SceneRecord) -> Markup {
                 @if !passes.is_empty() { (chart::stack("GPU time of each pass, ms by frame", &passes, &labels)) }
             }
             (table(scene, &series))
+            @if let Some((headings, rows)) = scene.statistics().split_first() {
+                div.scroll { table {
+                    tr { @for (index, heading) in headings.iter().enumerate() { th.name[index == 0] { (heading) } } }
+                    @for row in rows {
+                        tr.first { @for (index, cell) in row.iter().enumerate() { td.name[index == 0] { (cell) } } }
+                    }
+                } }
+            }
         }
     }
 }

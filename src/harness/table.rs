@@ -37,6 +37,7 @@ impl fmt::Display for SceneRecord {
             }
         }
         columns(f, &rows, |column| !(2..7).contains(&column))?;
+        columns(f, &self.statistics(), |column| column == 0)?;
         let facts: Vec<_> = self.facts().into_iter().map(|(name, text)| vec![format!("{name}:"), text]).collect();
         columns(f, &facts, |_| true)
     }

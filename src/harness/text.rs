@@ -101,7 +101,21 @@ impl Report {
         ];
         let blank = self.scenes.iter().filter(|scene| scene.picture.as_ref().is_some_and(|picture| picture.blank));
         let blank = blank.map(|scene| format!("The last picture of {} is blank: it is all one colour.", scene.label()));
-        general.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.into()).chain(blank).collect()
+        let work = |scene: &SceneRecord| Some((scene.picture.clone()?.sha256, scene.frames.last()?.counters.clone()));
+        let alike = |runs: &Vec<&SceneRecord>| runs.iter().all(|run| work(run).is_some() && work(run) == work(runs[0]));
+        let idle = self.sweeps().into_iter().filter(alike).map(|runs| {
+            format!(
+                "Every run of {} drew the same picture with the same work; it may ignore what was varied.",
+                runs[0].name
+            )
+        });
+        general
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, text)| text.into())
+            .chain(blank)
+            .chain(idle)
+            .collect()
     }
 }
 
@@ -111,6 +125,19 @@ impl SceneRecord {
         let settings = self.settings.iter().map(|(name, value)| format!("{name} {}", plain(value)));
         let frames = format!("{} frames after {} of warm-up", self.frames.len(), self.warmup);
         settings.chain([frames]).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The last frame's pipeline statistics under a row of headings, or no rows if it has none.
+    pub(super) fn statistics(&self) -> Vec<Vec<String>> {
+        let passes = self.frames.last().into_iter().flat_map(|frame| &frame.passes);
+        let passes: Vec<_> = passes.filter(|pass| !pass.statistics.is_empty()).collect();
+        let Some(first) = passes.first() else { return Vec::new() };
+        let headings = first.statistics.keys().rev().map(|name| name.replace('_', " "));
+        let counts = passes.iter().map(|pass| {
+            let counts = pass.statistics.values().rev().map(|&count| thousands(count));
+            [pass.name.clone()].into_iter().chain(counts).collect()
+        });
+        [["last frame".into()].into_iter().chain(headings).collect()].into_iter().chain(counts).collect()
     }
 
     /// What was measured beside the frames' times, as headings with their texts.

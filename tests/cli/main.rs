@@ -1,9 +1,11 @@
 //! The program's and the examples' tests, as a user runs them. One binary, because linking is slow.
 
 mod bad_input;
+mod bench;
 mod demo;
 mod desktop;
 mod examples;
+mod gates;
 mod render;
 mod support;
 mod swapchain;

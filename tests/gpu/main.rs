@@ -4,6 +4,7 @@ mod backend;
 mod barriers;
 mod extremes;
 mod faults;
+mod harness;
 mod lifetimes;
 mod order;
 mod reference;

@@ -1,5 +1,6 @@
 //! `ashglow bench`: scenes timed without a window.
 
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -159,6 +160,10 @@ pub fn run(args: &Args) -> Outcome {
     bench.watch(|now| {
         if now.frame == 1 {
             progress.set_message(now.label.escape_debug().to_string());
+            // A log has no bar, and should still show how far the run came.
+            if progress.is_hidden() {
+                let _ = writeln!(std::io::stderr(), "timing {}", progress.message());
+            }
         }
         progress.inc(1);
         if STOP.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
