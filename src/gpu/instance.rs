@@ -101,7 +101,7 @@ impl Instance {
             extensions.push(ext::validation_features::NAME);
             info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut messenger_info);
             if lists(&from_layer, ext::layer_settings::NAME) {
-                extensions.push(ext::layer_settings::NAME);
+                // The layer reads these without the extension being named, and a loader older than it refuses the name.
                 info = info.push_next(&mut settings);
             }
         }
