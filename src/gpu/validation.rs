@@ -11,6 +11,10 @@ use crate::{Error, Result};
 /// A program that never reads its log must not run out of memory.
 const MOST_MESSAGES: usize = 100;
 
+/// Warnings that are no fault of the program. The specification lets a shader write an output that nothing reads, as
+/// one that serves several pipelines often does; and the second is about a call that old loaders make themselves.
+const HARMLESS: [&str; 2] = ["OutputNotConsumed", "WARNING-vkGetDeviceProcAddr-device"];
+
 /// The validation layer's warnings and errors. It outlives its device, so that it also holds reports of leaks.
 ///
 /// Messages that nobody has taken by the time the last handle is dropped go to standard error.
@@ -67,10 +71,8 @@ unsafe extern "system" fn collect(
     let (id, text, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Messages>()) };
     let (id, text) = (id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
-    // The specification lets a shader write an output that nothing reads, and a shader that serves several
-    // pipelines often does.
     let mut messages = log.0.lock();
-    if !id.contains("OutputNotConsumed") && messages.len() < MOST_MESSAGES {
+    if !HARMLESS.iter().any(|harmless| id.contains(harmless)) && messages.len() < MOST_MESSAGES {
         messages.push(format!("{id}: {text}"));
     }
     vk::FALSE
