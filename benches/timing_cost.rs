@@ -9,23 +9,44 @@ use ashglow::gpu::*;
 use ashglow::harness::Summary;
 use ashglow::{Extent, Result};
 
-const ROUNDS: usize = 400;
+const ROUNDS: usize = 200;
 
 /// Each pass reads the one before it, as the passes of a real frame do.
-const SHADER: &str = "#version 450
+const WORK: &str = "#version 450
 layout(binding = 0) uniform sampler2D before;
 layout(push_constant) uniform Work { uint steps; };
-layout(location = 0) out vec4 color;
-void main() {
-    color = texelFetch(before, ivec2(gl_FragCoord.xy), 0) + gl_FragCoord / 512.0;
+vec4 work(vec2 at) {
+    vec4 color = texelFetch(before, ivec2(at), 0) + at.xyxy / 512.0;
     for (uint i = 0; i < steps; i++) { color = fract(color.yzwx * 1.7 + 0.1); }
+    return color;
 }";
+const FRAGMENT: &str = "layout(location = 0) out vec4 color; void main() { color = work(gl_FragCoord.xy); }";
+const COMPUTE: &str = "layout(local_size_x = 8, local_size_y = 8) in;
+layout(binding = 1, rgba8) writeonly uniform image2D after;
+void main() { imageStore(after, ivec2(gl_GlobalInvocationID), work(vec2(gl_GlobalInvocationID))); }";
 
 fn main() -> Result<()> {
     let device = Device::new(&DeviceDesc::default())?;
-    let mut queue = Queue::new(&device, &QueueDesc::default())?;
-    let pipeline = GraphicsPipeline::fullscreen(&device, "work", &Shader::from_glsl("work", Stage::Fragment, SHADER)?)?;
-    let chain = PingPong::new(&device, "chain", Extent::new(256, 256), Format::Rgba8, 2)?;
+    println!("{}, {}", device.adapter().name, device.adapter().driver);
+    let shader = |stage, main| Shader::from_glsl("work", stage, &format!("{WORK}\n{main}"));
+    let graphics = GraphicsPipeline::fullscreen(&device, "work", &shader(Stage::Fragment, FRAGMENT)?)?;
+    let compute = ComputePipeline::new(&device, &ComputePipelineDesc::new("work", &shader(Stage::Compute, COMPUTE)?))?;
+    measure(&device, "render", |frame, before, after, push| {
+        let desc = PassDesc { uses: &[Use::sampled(before)], ..PassDesc::new("work", after) };
+        frame.pass(&desc, |pass| {
+            pass.draw(&graphics, &Draw { bindings: &[before.nearest()], push, ..Draw::vertices(3) })
+        })
+    })?;
+    measure(&device, "compute", |frame, before, after, push| {
+        let desc = ComputeDesc { name: "work", uses: &[Use::sampled(before), Use::overwrite(after)] };
+        let dispatch = Dispatch { bindings: &[before.nearest(), after.storage()], push, ..Dispatch::groups(32, 32, 1) };
+        frame.compute(&desc, |pass| pass.dispatch(&compute, &dispatch))
+    })
+}
+
+fn measure(device: &Device, kind: &str, pass: impl Fn(&mut Frame, &Image, &Image, &[u8]) -> Result<()>) -> Result<()> {
+    let mut queue = Queue::new(device, &QueueDesc::default())?;
+    let chain = PingPong::new(device, "chain", Extent::new(256, 256), Format::Rgba8, 2)?;
     // Mode 0 is without timing, 1 with it, and 2 with statistics too.
     let mut frame_ms = |mode: usize, steps: u32| -> Result<f64> {
         queue.set_timing(mode > 0);
@@ -34,10 +55,7 @@ fn main() -> Result<()> {
         let mut frame = queue.begin_frame()?;
         for _ in 0..10 {
             let step = chain.advance(&frame);
-            let (uses, bindings) = (&[Use::sampled(step.previous())], &[step.previous().nearest()]);
-            let draw = Draw { bindings, push: &steps.to_ne_bytes(), ..Draw::vertices(3) };
-            frame
-                .pass(&PassDesc { uses, ..PassDesc::new("work", step.target()) }, |pass| pass.draw(&pipeline, &draw))?;
+            pass(&mut frame, step.previous(), step.target(), &steps.to_ne_bytes())?;
         }
         frame.submit()?.wait()?;
         assert_eq!(queue.drain_timings()?.count(), usize::from(mode > 0));
@@ -58,11 +76,11 @@ fn main() -> Result<()> {
             times[mode].push(frame_ms(mode, steps as u32)?);
         }
     }
-    println!("{}: {:.2} ms a frame without timing", device.adapter().driver, median(&times[0]));
+    println!("ten {kind} passes: {:.2} ms without timing", median(&times[0]));
     for (name, timed) in [("timing", &times[1]), ("timing and statistics", &times[2])] {
         let extra: Vec<_> = timed.iter().zip(&times[0]).map(|(with, without)| (with / without - 1.0) * 100.0).collect();
         if let Some(Summary { median, interval: Some([low, high]), .. }) = Summary::of(&extra) {
-            println!("{name}: {median:+.2}% (95% interval {low:+.2}% to {high:+.2}%)");
+            println!("  {name}: {median:+.2}% (95% interval {low:+.2}% to {high:+.2}%)");
         }
     }
     Ok(())

@@ -27,6 +27,8 @@ pub(super) struct Stamps {
     /// The last stamp, while nothing has been recorded after it. One pass's end is then the next one's start, which
     /// halves the cost and makes the passes add up to the frame exactly.
     latest: Option<usize>,
+    /// Whether the work since the last stamp is a render pass.
+    rendered: bool,
     /// One query for each pass, since queries of one type cannot nest as scopes do.
     tallies: Queries<{ Statistics::COUNT + 1 }>,
     /// The query of the pass that is being recorded.
@@ -45,6 +47,7 @@ impl Stamps {
             commands: vk::CommandBuffer::null(),
             stamps: Queries::new(device, of(vk::QueryType::TIMESTAMP)),
             latest: None,
+            rendered: false,
             tallies: Queries::new(
                 device,
                 of(vk::QueryType::PIPELINE_STATISTICS).pipeline_statistics(Statistics::FLAGS),
@@ -62,7 +65,7 @@ impl Stamps {
     }
 
     pub fn begin(&mut self, commands: vk::CommandBuffer, timing: bool) -> Result<()> {
-        (self.commands, self.latest, self.tallying) = (commands, None, None);
+        (self.commands, self.latest, self.rendered, self.tallying) = (commands, None, false, None);
         self.stamps.restart();
         self.tallies.restart();
         self.names.clear();
@@ -90,7 +93,7 @@ impl Stamps {
 
     /// Notes that a pass's commands are about to be recorded, in a scope that is closed after them.
     pub fn work_follows(&mut self, kind: PassKind) -> Result<()> {
-        self.latest = None;
+        (self.latest, self.rendered) = (None, kind == PassKind::Render);
         if self.statistics && !self.scopes.is_empty() && matches!(kind, PassKind::Render | PassKind::Compute) {
             let (pool, query) = *self.tallying.insert(self.tallies.take()?);
             // SAFETY: the query is reset, passes do not nest, and the queue does both graphics and compute.
@@ -123,6 +126,16 @@ impl Stamps {
         self.device.adapter().kind == AdapterKind::Cpu
     }
 
+    /// The stage that waits for all earlier work. Lavapipe takes any stamp in each tile of the scene that it is
+    /// gathering, after that tile's draws, but at every stage except the top it first starts a new scene. After a render
+    /// pass the top is therefore just as late, and saves waking every thread for a scene that holds only the stamp.
+    fn stage(&self) -> vk::PipelineStageFlags2 {
+        match self.rendered && self.device.adapter().driver.starts_with("llvmpipe") {
+            true => vk::PipelineStageFlags2::TOP_OF_PIPE,
+            false => vk::PipelineStageFlags2::ALL_COMMANDS,
+        }
+    }
+
     fn stamp(&mut self) -> Result<Option<usize>> {
         if self.latest.is_some() || self.device.adapter().timestamp_bits == 0 {
             return Ok(self.latest);
@@ -132,7 +145,7 @@ impl Stamps {
         // SAFETY: the query is reset, the command buffer is recording and outside rendering, and the queue has
         // timestamps.
         unsafe {
-            raw.cmd_write_timestamp2(self.commands, all, pool, query);
+            raw.cmd_write_timestamp2(self.commands, self.stage(), pool, query);
             if self.needs_barriers() {
                 // It has no destination, so it orders nothing and cannot hide a missing barrier from validation.
                 let barrier = [vk::MemoryBarrier2::default().src_stage_mask(all)];
