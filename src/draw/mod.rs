@@ -48,7 +48,7 @@ pub use canvas::{Canvas, CanvasDesc};
 pub use instance::BlendMode;
 pub use material::Material;
 pub use painter::Painter;
-pub use picking::{Hit, Pick};
+pub use picking::{AreaPick, Hit, Outline, OutlineStyle, Pick, Picker};
 pub use scene::{Mask, Scene};
 pub use shapes::{Mesh, Path};
 pub use sheet::{Animation, Sheet, SheetData, SheetFrame};

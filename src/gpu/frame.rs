@@ -1,6 +1,7 @@
 //! A frame being recorded: what all kinds of pass share, and the submit.
 
 use std::ffi::CStr;
+use std::sync::atomic::Ordering;
 
 use ash::vk;
 use bytemuck::Pod;
@@ -148,7 +149,9 @@ impl<'q> Frame<'q> {
 
     pub(super) fn check_owner(&self, pass: &str, resource: Resource<'_>) -> Result<()> {
         let tracking = resource.tracking();
-        self.device().owns(&tracking.device, pass, &tracking.label)
+        let (label, gone) = (&tracking.label, tracking.handed_over.load(Ordering::Relaxed));
+        ensure!(!gone, Stale, "pass '{pass}': '{label}' was handed to the host; use it only within read_output");
+        self.device().owns(&tracking.device, pass, label)
     }
 
     /// Records one pass: whatever gives its resources their first contents, then its barriers, then its commands.
@@ -188,7 +191,8 @@ impl Slot {
         let mut buffers = SmallVec::<[vk::BufferMemoryBarrier2<'_>; 8]>::new();
         for need in needs {
             let state = self.tracker.state(need.resource);
-            if let Contents::Staged(staging) = std::mem::replace(&mut state.contents, Contents::Written) {
+            let stays = !need.access.writes() && matches!(state.contents, Contents::Cleared | Contents::Resolved);
+            if !stays && let Contents::Staged(staging) = std::mem::replace(&mut state.contents, Contents::Written) {
                 self.held.push(staging);
             }
             let Some(dependency) = state.history.advance(need.access, need.discard) else { continue };

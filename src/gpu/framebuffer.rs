@@ -1,8 +1,8 @@
 //! Framebuffers: the images that a pass draws to, built from a list of formats.
 
-use super::{Clear, Device, Format, Image, ImageDesc, ImageUsage, Numeric, Sampler};
+use super::{Clear, Device, Format, GraphicsPipeline, Image, ImageDesc, ImageUsage, Numeric, Sampler, built_in};
 use crate::error::{ensure, misuse};
-use crate::{Extent, Result};
+use crate::{Error, Extent, Result};
 
 /// What an attachment holds when a pass begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -90,6 +90,8 @@ impl<'a, A> FramebufferDesc<'a, A> {
 /// Its images always have one sample. With multisampling, passes draw to hidden twins and resolve into them: colour by
 /// averaging; integers, depth and stencil by taking sample zero, so an id is never a blend of two. Where the device
 /// cannot multisample an integer format, each pass is drawn a second time, with one sample, for those attachments.
+///
+/// If something else changes one of its colour images, the next pass that keeps the contents starts from that picture.
 #[derive(Clone, Debug)]
 pub struct Framebuffer {
     label: String,
@@ -98,11 +100,22 @@ pub struct Framebuffer {
     attachments: Vec<Attachment>,
     images: Vec<Image>,
     twins: Vec<Option<Image>>,
+    /// Copies an image to its twin, if it has twins.
+    spread: Option<GraphicsPipeline>,
 }
 
 impl Framebuffer {
     /// Makes the images. Each holds its clear value.
     pub fn new<A: Copy + Into<Attachment>>(device: &Device, desc: &FramebufferDesc<'_, A>) -> Result<Self> {
+        let spread = || GraphicsPipeline::fullscreen(device, "spread", &built_in!("spread.frag")?);
+        Self::create(device, desc, (desc.samples > 1).then(spread).transpose()?)
+    }
+
+    fn create<A: Copy + Into<Attachment>>(
+        device: &Device,
+        desc: &FramebufferDesc<'_, A>,
+        spread: Option<GraphicsPipeline>,
+    ) -> Result<Self> {
         let FramebufferDesc { label, extent, samples, .. } = *desc;
         let mut attachments: Vec<Attachment> = desc.attachments.iter().map(|&attachment| attachment.into()).collect();
         attachments.sort_by_key(|attachment| attachment.format.is_depth());
@@ -112,20 +125,27 @@ impl Framebuffer {
         let depths = attachments.len() - colors;
         ensure!(depths <= 1, TooManyAttachments, "framebuffer '{label}' has {depths} depth attachments; keep one");
 
+        // An integer attachment can always be drawn apart, so colour has the say.
+        let usual = device.adapter().support(Format::Rgba8);
+        if !usual.has_samples(samples) {
+            let counts: Vec<u32> = usual.samples().collect();
+            let problem = format!("the device cannot draw with {samples} samples; use one of {counts:?}");
+            return Err(Error::Unsupported(format!("framebuffer '{label}': {problem}")));
+        }
+
         let (mut images, mut twins) = (Vec::new(), Vec::new());
         for (index, &Attachment { format, sampler, clear, linear_light, .. }) in attachments.iter().enumerate() {
             let name = if format.is_depth() { format!("{label}.depth") } else { format!("{label}.color{index}") };
             let image = ImageDesc { sampler, clear, linear_light, ..ImageDesc::new(&name, extent, format) };
             images.push(Image::new(device, &image)?);
-            let drawn_apart = format.numeric() != Numeric::Float
-                && samples.is_power_of_two()
-                && !device.adapter().support(format).has_samples(samples);
+            let drawn_apart =
+                format.numeric() != Numeric::Float && !device.adapter().support(format).has_samples(samples);
             let (label, usage) = (&format!("{name}.samples"), Some(ImageUsage::TARGET));
             let twin = (samples != 1 && !drawn_apart)
                 .then(|| Image::new(device, &ImageDesc { label, samples, usage, ..image }));
             twins.push(twin.transpose()?);
         }
-        let framebuffer = Self { label: label.into(), samples, attachments, images, twins };
+        let framebuffer = Self { label: label.into(), samples, attachments, images, twins, spread };
         Target::from(&framebuffer).check(label, device)?;
         Ok(framebuffer)
     }
@@ -144,7 +164,8 @@ impl Framebuffer {
     /// no rebuilding. If the size is the same, or on an error, nothing changes.
     pub fn resize(&mut self, extent: Extent) -> Result<()> {
         if extent != self.extent() {
-            *self = Self::new(self.images[0].device(), &FramebufferDesc { extent, ..self.desc() })?;
+            *self =
+                Self::create(self.images[0].device(), &FramebufferDesc { extent, ..self.desc() }, self.spread.clone())?;
         }
         Ok(())
     }
@@ -177,7 +198,11 @@ impl Framebuffer {
 
 fn check_count(place: std::fmt::Arguments<'_>, colors: usize, device: &Device) -> Result<()> {
     let most = device.limits().color_attachments as usize;
-    ensure!(colors <= most, TooManyAttachments, "{place} has {colors} colour attachments; the device allows {most}");
+    ensure!(
+        colors <= most,
+        TooManyAttachments,
+        "{place} has {colors} colour attachments; the device allows {most}, so split it"
+    );
     Ok(())
 }
 
@@ -227,6 +252,10 @@ impl<'a> Target<'a> {
             let Attachment { load, store, .. } = framebuffer.attachments[index];
             (load, store, framebuffer.twins[index].as_ref())
         })
+    }
+
+    pub(super) fn spread(&self) -> Option<&'a GraphicsPipeline> {
+        self.framebuffer?.spread.as_ref()
     }
 
     pub(super) fn check(&self, pass: &str, device: &Device) -> Result<()> {

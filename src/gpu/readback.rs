@@ -1,6 +1,7 @@
 //! Brings results back to the host. Nothing waits for the GPU until the caller asks for the data.
 
 use std::borrow::Cow;
+use std::sync::atomic::Ordering;
 
 use ash::vk::{self, AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stages};
 use bytemuck::Pod;
@@ -64,6 +65,22 @@ impl Frame<'_> {
         self.hand_to_host(buffer, None)
     }
 
+    /// Lets the passes that `record` adds write a buffer that lies in the host's memory, and reads that back without a
+    /// copy. Only the bytes that they write cross the bus, which suits a list whose length the GPU decides.
+    ///
+    /// Declare it with [`Use::overwrite`](super::Use::overwrite). Once `record` returns, no command can use the buffer.
+    pub fn read_output(
+        &mut self,
+        label: &str,
+        size: u64,
+        record: impl FnOnce(&mut Self, &Buffer) -> Result<()>,
+    ) -> Result<Readback> {
+        let buffer = Buffer::create(self.device(), label, size, MemoryLocation::GpuToCpu, None)?;
+        record(self, &buffer)?;
+        self.initialize((&buffer).into())?;
+        self.hand_to_host(buffer, None)
+    }
+
     fn read_aspect(
         &mut self,
         image: &Image,
@@ -99,6 +116,7 @@ impl Frame<'_> {
         let access = Access::new(Stages::HOST, Mask::HOST_READ, Layout::UNDEFINED);
         self.slot.log.add_pass("hand to host", PassKind::Handover);
         self.slot.barriers(&[Need { resource: (&buffer).into(), access, discard: false }]);
+        buffer.0.tracking.handed_over.store(true, Ordering::Relaxed);
         Ok(Readback { buffer, receipt: self.receipt(), pixels })
     }
 }

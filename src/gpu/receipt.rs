@@ -52,7 +52,7 @@ impl Receipt {
 
     /// Waits until the GPU has finished the frame, which must have been submitted.
     pub fn wait(&self) -> Result<()> {
-        self.device.wait_for(self.value()?)
+        if self.is_complete()? { Ok(()) } else { self.device.wait_for(self.value()?) }
     }
 
     fn value(&self) -> Result<u64> {

@@ -11,7 +11,7 @@ use super::image::View;
 use super::recorder::Recorder;
 use super::tracker::Contents;
 use super::usage::{Need, Needs};
-use super::{Access, Format, Frame, Image, Load, Numeric, PassKind, RenderPass, Store, Target, Use};
+use super::{Access, Draw, Format, Frame, Image, Load, Numeric, PassKind, RenderPass, Store, Target, Use};
 use crate::Result;
 use crate::error::{ensure, misuse};
 
@@ -56,6 +56,8 @@ impl Formats {
 #[derive(Clone, Copy)]
 pub(super) struct Drawn<'a> {
     pub image: &'a Image,
+    /// The image that users see, if `image` is its twin.
+    shown: Option<&'a Image>,
     resolve: Option<&'a Image>,
     load: Load,
     store: Store,
@@ -80,12 +82,16 @@ impl<'a> Plane<'a> {
                 let depth = image.format().is_depth();
                 match (twin, split, plane) {
                     (Some(twin), _, 0) => {
-                        Some(Drawn { image: twin, resolve: (!(split && depth)).then_some(image), load, store })
+                        let resolve = (!(split && depth)).then_some(image);
+                        Some(Drawn { image: twin, shown: Some(image), resolve, load, store })
                     }
                     (None, true, 0) => None,
                     (Some(_), ..) if !depth => None,
                     // What a multisampled attachment discards is its samples, and never the picture.
-                    _ => Some(Drawn { image, resolve: None, load, store: if split { Store::Keep } else { store } }),
+                    _ => {
+                        let store = if target.samples() > 1 { Store::Keep } else { store };
+                        Some(Drawn { image, shown: None, resolve: None, load, store })
+                    }
                 }
             };
             let colors: SmallVec<_> = target.colors().iter().enumerate().map(|(i, image)| drawn(i, image)).collect();
@@ -187,9 +193,7 @@ impl Frame<'_> {
                     drawn.image.label()
                 ));
             }
-            if drawn.load == Load::Keep
-                && matches!(self.slot.tracker.state(drawn.image.into()).contents, Contents::Blank)
-            {
+            if drawn.load == Load::Keep && !self.prepare_to_keep(name, target, drawn)? {
                 drawn.load = Load::Clear;
             }
             drawn.needs().try_for_each(|need| needs.add(name, need))?;
@@ -214,12 +218,41 @@ impl Frame<'_> {
                 let result = record(&mut RenderPass::new(recorder, &plane.formats, &plane.colors, target.extent()));
                 // SAFETY: it ends the rendering from above.
                 unsafe { slot.device.raw().cmd_end_rendering(slot.commands) };
-                for (_, drawn) in plane.attachments().filter(|(_, drawn)| drawn.store == Store::Discard) {
-                    slot.tracker.state(drawn.image.into()).contents = Contents::Blank;
+                for (_, drawn) in plane.attachments() {
+                    if drawn.store == Store::Discard {
+                        slot.tracker.state(drawn.image.into()).contents = Contents::Blank;
+                    }
+                    if let Some(shown) = drawn.shown {
+                        slot.tracker.state(shown.into()).contents = Contents::Resolved;
+                    }
                 }
                 result?;
             }
             Ok(())
         })
+    }
+
+    /// Whether an attachment has contents to load. A twin first catches up with what was done to its image elsewhere,
+    /// which the resolve would otherwise undo.
+    fn prepare_to_keep(&mut self, name: &str, target: Target<'_>, drawn: &Drawn<'_>) -> Result<bool> {
+        let mut contents = |image: &Image| self.slot.tracker.state(image.into()).contents.clone();
+        let (Some(shown), Some(spread)) = (drawn.shown, target.spread()) else {
+            return Ok(!matches!(contents(drawn.image), Contents::Blank));
+        };
+        match contents(shown) {
+            Contents::Blank | Contents::Cleared => return Ok(false),
+            Contents::Resolved => return Ok(!matches!(contents(drawn.image), Contents::Blank)),
+            Contents::Staged(_) | Contents::Written => {}
+        }
+        ensure!(
+            shown.format().numeric() == Numeric::Float && !shown.format().is_depth(),
+            SampleMismatch,
+            "pass '{name}' cannot keep {shown:?}, which was changed apart from its multisampled framebuffer; change it \
+             in a pass on the framebuffer, or use Load::Clear"
+        );
+        let (uses, draw) = (&[Use::sampled(shown)], Draw { bindings: &[shown.nearest()], ..Draw::vertices(3) });
+        let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("spread to samples", drawn.image) };
+        self.pass(&desc, |pass| pass.draw(spread, &draw))?;
+        Ok(true)
     }
 }

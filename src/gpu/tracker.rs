@@ -1,7 +1,7 @@
 //! Each resource's state as of the last submit, and a frame's own table of changes to it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
@@ -17,6 +17,10 @@ pub(super) enum Contents {
     Blank,
     /// Nothing yet. This buffer must be copied into it before it is read.
     Staged(Arc<RawBuffer>),
+    /// Its clear value, since it was read while blank.
+    Cleared,
+    /// What its multisampled twin resolved to.
+    Resolved,
     /// What was last written.
     Written,
 }
@@ -31,6 +35,8 @@ pub(super) struct State {
 pub(super) struct Tracking {
     pub device: Device,
     pub label: Arc<str>,
+    /// Whether the host may be reading it, so that no command can use it any more.
+    pub handed_over: AtomicBool,
     submitted: Mutex<State>,
     /// Where the recording frame's table has this resource, if it has it. It saves hashing, and is always checked.
     hint: AtomicUsize,
@@ -45,7 +51,8 @@ impl Tracking {
     pub fn new(device: &Device, label: &str, initial: Option<RawBuffer>) -> Self {
         let contents = initial.map_or(Contents::Blank, |staging| Contents::Staged(Arc::new(staging)));
         let submitted = Mutex::new(State { history: History::default(), contents });
-        Self { device: device.clone(), label: label.into(), submitted, hint: AtomicUsize::new(0) }
+        let (handed_over, hint) = Default::default();
+        Self { device: device.clone(), label: label.into(), handed_over, submitted, hint }
     }
 }
 

@@ -222,8 +222,12 @@ impl Frame<'_> {
     /// Gives a resource that was never written its first contents.
     pub(super) fn initialize(&mut self, resource: Resource<'_>) -> Result<()> {
         match (self.slot.tracker.state(resource).contents.clone(), resource) {
-            (Contents::Written, _) => Ok(()),
-            (Contents::Blank, Resource::Image(image)) => self.clear(image, image.0.clear),
+            (Contents::Cleared | Contents::Resolved | Contents::Written, _) => Ok(()),
+            (Contents::Blank, Resource::Image(image)) => {
+                self.clear(image, image.0.clear)?;
+                self.slot.tracker.state(resource).contents = Contents::Cleared;
+                Ok(())
+            }
             // The specification counts a fill as a clear, but older drivers and layers count it as a copy.
             (Contents::Blank, Resource::Buffer(buffer)) => {
                 // SAFETY: the buffer is a whole number of words.

@@ -71,8 +71,10 @@ unsafe extern "system" fn collect(
     let (id, text, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Messages>()) };
     let (id, text) = (id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
+    // Older layers take an attachment that is absent for one of the wrong type.
+    let absent = text.contains("of type `VK_FORMAT_UNDEFINED` does not match");
     let mut messages = log.0.lock();
-    if !HARMLESS.iter().any(|harmless| id.contains(harmless)) && messages.len() < MOST_MESSAGES {
+    if !absent && !HARMLESS.iter().any(|harmless| id.contains(harmless)) && messages.len() < MOST_MESSAGES {
         messages.push(format!("{id}: {text}"));
     }
     vk::FALSE

@@ -1,7 +1,11 @@
 //! Which object is at a place on the screen. Every answer comes back without a wait.
 
+mod area;
+mod outline;
 mod point;
 
+pub use area::{AreaPick, Picker};
+pub use outline::{Outline, OutlineStyle};
 pub use point::{Hit, Pick};
 
 use crate::Result;

@@ -1,0 +1,10 @@
+#version 450
+// Copies each pixel of a picture to every sample of its multisampled twin.
+
+layout(binding = 0) uniform sampler2D picture;
+
+layout(location = 0) out vec4 color;
+
+void main() {
+    color = texelFetch(picture, ivec2(gl_FragCoord.xy), 0);
+}
