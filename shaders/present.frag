@@ -2,6 +2,9 @@
 // Copies the finished picture to the window, so that the window shows stored values whatever its format.
 #include "ashglow/color.glsl"
 
+// An overlay is blended, so it keeps its alpha.
+layout(constant_id = 0) const bool OVERLAY = false;
+
 layout(binding = 0) uniform sampler2D picture;
 layout(push_constant) uniform Push {
     bool picture_is_linear;
@@ -13,9 +16,9 @@ layout(location = 0) out vec4 color;
 
 void main() {
     // Premultiplied colour without its alpha is the picture over black.
-    vec3 value = textureLod(picture, uv, 0.0).rgb;
+    vec4 texel = textureLod(picture, uv, 0.0);
+    color = OVERLAY ? texel : vec4(texel.rgb, 1.0);
     if (picture_is_linear != window_is_linear) {
-        value = window_is_linear ? to_linear(value) : to_stored(value);
+        color = window_is_linear ? premultiplied_to_linear(color) : premultiplied_to_stored(color);
     }
-    color = vec4(value, 1.0);
 }

@@ -94,6 +94,7 @@ pub use image::{Image, ImageDesc, ImageUsage};
 pub use limits::Limits;
 pub use log::{Barrier, Counters, FrameLog, PassKind, PassLog};
 pub use ping_pong::{PingPong, Step};
+pub use present::Overlay;
 pub use queue::{Queue, QueueDesc};
 pub use raster_state::{
     Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology, VertexFormat,

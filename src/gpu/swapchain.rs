@@ -7,7 +7,10 @@ use ash::{khr, vk};
 use super::instance::lists;
 use super::surface::Surface;
 use super::timeline::WindowSync;
-use super::{Device, Format, GraphicsPipeline, Image, ImageDesc, ImageUsage, NativeWindow, built_in};
+use super::{
+    Blend, Device, Format, GraphicsPipeline, GraphicsPipelineDesc, Image, ImageDesc, ImageUsage, NativeWindow, Output,
+    Shader, built_in,
+};
 use crate::{Error, Extent, Rect, Result};
 
 /// Formats that show stored values as they are come first.
@@ -81,6 +84,7 @@ pub(super) struct Acquired {
 pub struct Swapchain {
     pub(super) device: Device,
     pub(super) pipeline: GraphicsPipeline,
+    pub(super) overlay_pipeline: GraphicsPipeline,
     /// Declared before the chain, so that their views go first.
     images: Vec<Image>,
     chain: Option<Chain>,
@@ -90,6 +94,7 @@ pub struct Swapchain {
     turn: usize,
     wanted: (Extent, PresentMode),
     mode: PresentMode,
+    modes: Vec<PresentMode>,
     stale: bool,
     surface_lost: bool,
 }
@@ -104,9 +109,13 @@ impl Swapchain {
                 adapter.name
             )));
         }
+        let (vertex, fragment) = (Shader::fullscreen()?, built_in!("present.frag")?);
+        let copy = GraphicsPipelineDesc::new("present", &vertex, &fragment);
+        let overlay = GraphicsPipelineDesc { constants: &[1], outputs: &[Output::blended(Blend::OVER)], ..copy };
         Ok(Self {
             device: device.clone(),
-            pipeline: GraphicsPipeline::fullscreen(device, "present", &built_in!("present.frag")?)?,
+            pipeline: GraphicsPipeline::new(device, &copy)?,
+            overlay_pipeline: GraphicsPipeline::new(device, &overlay)?,
             images: Vec::new(),
             chain: None,
             surface: Arc::new(surface),
@@ -114,6 +123,7 @@ impl Swapchain {
             turn: 0,
             wanted: (extent, PresentMode::Fifo),
             mode: PresentMode::Fifo,
+            modes: vec![PresentMode::Fifo],
             stale: true,
             surface_lost: false,
         })
@@ -132,6 +142,11 @@ impl Swapchain {
     /// The present mode in use.
     pub fn present_mode(&self) -> PresentMode {
         self.mode
+    }
+
+    /// The present modes that the window has. Until a frame has been shown, only `Fifo` is known.
+    pub fn present_modes(&self) -> &[PresentMode] {
+        &self.modes
     }
 
     /// The format of the window's images, once a frame has been shown.
@@ -247,7 +262,9 @@ impl Swapchain {
             (PresentMode::Immediate, vk::PresentModeKHR::IMMEDIATE),
             (PresentMode::Mailbox, vk::PresentModeKHR::MAILBOX),
         ];
-        let mode = faster.into_iter().find(|(ours, raw)| *ours as u8 <= self.wanted.1 as u8 && modes.contains(raw));
+        let mut faster = faster.into_iter().filter(|(_, raw)| modes.contains(raw));
+        self.modes.splice(1.., faster.clone().rev().map(|(ours, _)| ours));
+        let mode = faster.find(|&(ours, _)| ours as u8 <= self.wanted.1 as u8);
         let (mode, raw_mode) = mode.unwrap_or((PresentMode::Fifo, vk::PresentModeKHR::FIFO));
         let most_images = if offer.max_image_count == 0 { u32::MAX } else { offer.max_image_count };
         // The lowest bit is OPAQUE where that is offered. The pictures are opaque, so any other does as well.

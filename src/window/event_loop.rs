@@ -10,7 +10,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::{App, Host, Input, Key, WindowDesc};
-use crate::gpu::{Device, DeviceDesc, Queue, Swapchain};
+use crate::gpu::{Device, DeviceDesc, PresentMode, Queue, Swapchain};
 use crate::{Error, Extent, Result};
 
 /// Nothing paces a window that shows nothing, so its frames are spaced by this.
@@ -66,22 +66,36 @@ impl<A: App> Running<A> {
         setup: impl FnOnce(&mut Host) -> Result<A>,
     ) -> Result<Self> {
         let extent = Extent::new(desc.extent.width.max(1), desc.extent.height.max(1));
-        let attributes = Window::default_attributes().with_title(desc.title);
+        let attributes = Window::default_attributes().with_title(desc.title).with_visible(false);
         let window = events.create_window(attributes.with_inner_size(PhysicalSize::new(extent.width, extent.height)));
         let window = Arc::new(window.map_err(|error| Error::Window(format!("cannot open a window: {error}")))?);
         let device = Device::new(&DeviceDesc { window: Some(window.clone()), ..desc.device.clone() })?;
         let queue = Queue::new(&device, &desc.queue)?;
         let mut input = Input::default();
         input.scale = window.scale_factor() as f32;
-        let mut host =
-            Host { window, device, extent, input, timings: Vec::new(), present_mode: desc.present_mode, exit: false };
+        let mut host = Host {
+            window,
+            device,
+            extent,
+            input,
+            timings: Vec::new(),
+            present_mode: desc.present_mode,
+            present_modes: vec![PresentMode::Fifo],
+            overlay: None,
+            exit: false,
+        };
         let (app, now) = (setup(&mut host)?, Instant::now());
+        host.extent = Extent::new(host.extent.width.max(1), host.extent.height.max(1));
+        if host.extent != extent {
+            let _ = host.window.request_inner_size(PhysicalSize::new(host.extent.width, host.extent.height));
+        }
+        host.window.set_visible(true);
         Ok(Self {
             app,
             queue,
             swapchain: None,
+            picture: host.extent,
             host,
-            picture: extent,
             occluded: false,
             frame_limit: std::env::var("ASHGLOW_FRAMES").ok().and_then(|frames| frames.parse().ok()),
             first_frame: now,
@@ -109,6 +123,7 @@ impl<A: App> Running<A> {
         swapchain.resize(extent.unwrap_or_default());
         swapchain.set_present_mode(host.present_mode);
 
+        swapchain.present_modes().clone_into(&mut host.present_modes);
         host.timings.clear();
         host.timings.extend(self.queue.drain_timings()?);
         let mut frame = self.queue.begin_frame()?;
@@ -124,7 +139,7 @@ impl<A: App> Running<A> {
         if !hidden {
             host.window.pre_present_notify();
         }
-        frame.present(swapchain, &picture)?;
+        frame.present_with(swapchain, &picture, host.overlay.as_ref())?;
         host.device.validation().check()
     }
 }

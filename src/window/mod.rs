@@ -16,6 +16,8 @@
 //! ```
 
 mod event_loop;
+#[cfg(feature = "egui")]
+pub mod gui;
 mod input;
 
 use std::sync::Arc;
@@ -27,7 +29,7 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 use crate::draw::{Canvas, CanvasDesc};
-use crate::gpu::{Device, DeviceDesc, Frame, FrameTiming, Image, PresentMode, QueueDesc};
+use crate::gpu::{Device, DeviceDesc, Frame, FrameTiming, Image, Overlay, PresentMode, QueueDesc};
 use crate::{Extent, Result};
 
 /// How to open a window.
@@ -60,7 +62,8 @@ pub struct Host {
     pub window: Arc<Window>,
     /// The device.
     pub device: Device,
-    /// The window's size in physical pixels. While it is minimised, it is the last size that it had.
+    /// The window's size in physical pixels. While it is minimised, it is the last size that it had. In `setup`,
+    /// which runs before the window appears, set it to choose the first size.
     pub extent: Extent,
     /// The input since the frame before.
     pub input: Input,
@@ -68,6 +71,10 @@ pub struct Host {
     pub timings: Vec<FrameTiming>,
     /// Set it to change the present mode.
     pub present_mode: PresentMode,
+    /// The present modes that the window has. Any other falls back to one of these.
+    pub present_modes: Vec<PresentMode>,
+    /// Set it to blend an image, such as a GUI, over the picture at the window's own resolution.
+    pub overlay: Option<Overlay>,
     /// Set it to close the window after this frame. Escape and the close button close it too.
     pub exit: bool,
 }

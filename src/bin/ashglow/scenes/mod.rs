@@ -11,6 +11,7 @@ use ashglow::gpu::{Device, Frame, Image, PingPong};
 use ashglow::window::Input;
 use ashglow::{Bitmap, Error, Extent, Result, assets};
 
+pub use self::art::HUES;
 use crate::options::SceneOptions;
 
 pub const DEFAULT: &str = "sprites";

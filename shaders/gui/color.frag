@@ -1,0 +1,21 @@
+#version 450
+// Text, shapes, and images that hold colour or depth.
+#include "fragment.glsl"
+
+layout(constant_id = 1) const bool SOURCE_IS_LIGHT = false;
+layout(constant_id = 2) const bool GREY = false;
+// Samples along each side of a pixel. With only one, a thumbnail of a moving picture glitters.
+layout(constant_id = 3) const int TAPS = 1;
+
+layout(binding = 0) uniform sampler2D image;
+
+void main() {
+    vec2 pixel = fwidth(uv);
+    vec4 value = vec4(0.0);
+    for (int tap = 0; tap < TAPS * TAPS; tap++) {
+        vec2 offset = (vec2(tap % TAPS, tap / TAPS) + 0.5) / float(TAPS) - 0.5;
+        value += textureLod(image, TAPS == 1 ? uv : uv + offset * pixel, 0.0) / float(TAPS * TAPS);
+    }
+    value = GREY ? vec4(value.rrr, 1.0) : value;
+    emit(clamp(SOURCE_IS_LIGHT ? premultiplied_to_stored(value) : value, 0.0, 1.0));
+}

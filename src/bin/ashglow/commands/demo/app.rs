@@ -1,0 +1,211 @@
+//! The demo's frame: what the user asked for, then the scene's step, then the overlay.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use ashglow::gpu::{Format, Frame, Image, ImageDesc};
+use ashglow::window::gui::Gui;
+use ashglow::window::winit::event::WindowEvent;
+use ashglow::window::{App, Host, Input, Key};
+use ashglow::{Error, Extent, Result};
+
+use super::overlay::{Action, Overlay};
+use super::screenshots::Screenshots;
+use super::stage::{Stage, short_name};
+use super::stats::{OWN_SCOPE, Stats, milliseconds};
+use super::{Args, PRESENT_MODES};
+use crate::options::SceneOptions;
+use crate::scenes::{self, Recipe};
+
+/// The length of a single step, unless `--fps` gives one.
+const SINGLE_STEP: f32 = 1.0 / 60.0;
+/// A picture whose longer side is under this many pixels, such as an icon, opens at a multiple of its size.
+const LEAST_WINDOW: u32 = 256;
+/// The share of the display that a window opens at, at most.
+const MOST_OF_DISPLAY: f32 = 0.9;
+
+pub struct DemoApp<'a> {
+    args: &'a Args,
+    stage: Stage,
+    stats: Stats,
+    gui: Gui,
+    overlay: Overlay,
+    /// What the overlay asked for, to be done at the start of the next frame.
+    actions: Vec<Action>,
+    screenshots: Screenshots,
+    /// The viewed layer as a picture, unless that is the scene's own.
+    viewer: Option<Image>,
+}
+
+impl<'a> DemoApp<'a> {
+    pub fn new(args: &'a Args, recipe: &Recipe, host: &mut Host) -> Result<Self> {
+        let stage = Stage::new(&args.scene, recipe, &host.device)?;
+        let display = host.window.current_monitor().map(|monitor| monitor.size());
+        let display = display.map(|size| Extent::new(size.width, size.height)).filter(|size| !size.is_empty());
+        host.extent = args.options.size.unwrap_or_else(|| window_size(stage.scene.shown().extent(), display));
+        let gui = Gui::new(host)?;
+        let overlay = Overlay::new(gui.context(), host, !args.no_overlay);
+        let (stats, actions, screenshots) = Default::default();
+        Ok(Self { args, stage, stats, gui, overlay, actions, screenshots, viewer: None })
+    }
+
+    fn read_keys(&mut self, input: &Input) {
+        let names: Vec<&str> = scenes::names().collect();
+        let at = names.iter().position(|&name| name == self.stage.name);
+        let neighbour = |by: usize| Action::Open(names[at.map_or(0, |at| (at + by) % names.len())].into());
+        self.actions.extend(input.pressed(Key::PageDown).then(|| neighbour(1)));
+        self.actions.extend(input.pressed(Key::PageUp).then(|| neighbour(names.len() - 1)));
+        let keys = [
+            (Key::KeyH, Action::Hide),
+            (Key::Space, Action::Pause),
+            (Key::KeyN, Action::Step),
+            (Key::F12, Action::Screenshot),
+        ];
+        self.actions.extend(keys.into_iter().filter(|&(key, _)| input.pressed(key)).map(|(_, action)| action));
+    }
+
+    /// Runs another scene, if it can be built and can take its first step. Otherwise the running one stays.
+    fn replace(&mut self, frame: &mut Frame<'_>, host: &Host, name: &str, options: &SceneOptions) -> Result<()> {
+        let mut stage = Stage::new(name, &scenes::find(name, options)?, &host.device)?;
+        stage.step(frame, host, SINGLE_STEP)?;
+        if name == self.stage.name {
+            stage.viewed = self.stage.viewed.min(stage.layers().len() - 1);
+        }
+        (self.stage, self.stats) = (stage, Stats::starting_at(frame.number()));
+        self.overlay.forget_error();
+        Ok(())
+    }
+
+    fn open(&mut self, frame: &mut Frame<'_>, host: &Host, name: &Path) -> Result<()> {
+        let name = name.to_str().ok_or_else(|| Error::file(name, "its path is not valid Unicode; rename it"))?;
+        // A count that suits one scene may swamp the next.
+        let SceneOptions { count, buffers, .. } = self.args.options;
+        self.replace(frame, host, name, &SceneOptions { count, buffers, ..self.stage.options.clone() })
+    }
+
+    /// Does what was asked, and moves the scene on. It returns whether a screenshot is wanted.
+    fn advance(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<bool> {
+        self.read_keys(&host.input);
+        self.actions.extend(host.input.dropped_file.take().map(Action::Open));
+        let (mut single_step, mut stepped, mut screenshot) = (false, false, false);
+        for action in std::mem::take(&mut self.actions) {
+            let mut replaced = None;
+            match action {
+                Action::Open(name) => replaced = Some(self.open(frame, host, &name)),
+                Action::Configure(options) => {
+                    replaced = Some(self.replace(frame, host, &self.stage.name.clone(), &options))
+                }
+                Action::Present(mode) => host.present_mode = mode,
+                Action::View(layer) => self.stage.viewed = layer,
+                Action::Hide => self.overlay.visible ^= true,
+                Action::Pause => self.overlay.paused ^= true,
+                Action::Step => (self.overlay.paused, single_step) = (true, true),
+                Action::Screenshot => screenshot = true,
+            }
+            match replaced {
+                Some(Ok(())) => stepped = true,
+                Some(Err(error)) => self.overlay.report(Err(error)),
+                None => {}
+            }
+            self.gui.invalidate();
+        }
+        let runs = single_step || !self.overlay.paused || self.stage.steps == 0;
+        if runs && !stepped {
+            self.stage.step(frame, host, if single_step { SINGLE_STEP } else { host.input.delta })?;
+        }
+        Ok(screenshot)
+    }
+
+    /// What fills the window. Every layer is shown at the size of the scene's picture, so the cursor means the same.
+    fn picture(&mut self, frame: &mut Frame<'_>) -> Result<Image> {
+        let own = self.stage.scene.shown();
+        let viewed = Some(self.stage.viewed).filter(|&index| index > 0);
+        let Some(layer) = viewed.and_then(|index| self.stage.layers().into_iter().nth(index)) else {
+            self.viewer = None;
+            return Ok(own);
+        };
+        let viewer = match self.viewer.take().filter(|viewer| viewer.extent() == own.extent()) {
+            Some(viewer) => viewer,
+            None => Image::new(frame.device(), &ImageDesc::new("viewer", own.extent(), Format::Rgba8))?,
+        };
+        self.gui.painter().draw_view(frame, &viewer, &layer.view())?;
+        Ok(self.viewer.insert(viewer).clone())
+    }
+
+    fn title(&self, host: &Host) -> String {
+        let (Stage { name, options, scene, steps, hovered, viewed, .. }, times) = (&self.stage, &self.stats.times);
+        let passes: Vec<String> =
+            times.passes.iter().map(|(name, ms)| format!("{name} {}", milliseconds(*ms))).collect();
+        let mut title =
+            format!("ashglow {} | {:.0} fps | GPU {}", short_name(name), self.stats.fps, milliseconds(times.gpu_ms));
+        let _ = write!(title, " ({})", passes.join(", "));
+        let mode = PRESENT_MODES[1..].iter().find(|&&(_, mode)| mode == host.present_mode);
+        let parts = [
+            self.stage.id_text().map(|id| format!("id {id}")),
+            scene.status(*hovered),
+            options.count.map(|count| format!("count {count}")),
+            options.buffers.map(|buffers| format!("{buffers} buffers")),
+            (options.samples > 1).then(|| format!("{} samples", options.samples)),
+            mode.map(|(name, _)| name.to_string()),
+            self.stage.layers().get(*viewed).filter(|_| *viewed > 0).map(|layer| format!("showing {}", layer.name)),
+            self.overlay.paused.then(|| format!("paused at step {steps}")),
+        ];
+        parts.into_iter().flatten().fold(title, |title, part| format!("{title} | {part}"))
+    }
+}
+
+impl App for DemoApp<'_> {
+    fn event(&mut self, event: &WindowEvent, host: &mut Host) -> bool {
+        self.gui.event(event, host)
+    }
+
+    fn frame(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<Image> {
+        for saved in self.screenshots.finished() {
+            self.overlay.report(saved.map(|path| format!("Saved {}", path.display())));
+            self.gui.invalidate();
+        }
+        if self.stats.add(&mut host.timings) {
+            host.window.set_title(&self.title(host));
+        }
+        let screenshot = self.advance(frame, host)?;
+        host.exit |= self.args.frames.is_some_and(|frames| frame.number() >= frames.into());
+        frame.scope(OWN_SCOPE, |frame| {
+            self.stage.pick(frame, &host.input)?;
+            let picture = self.picture(frame)?;
+            if screenshot && let Err(error) = self.screenshots.take(frame, &picture, &self.stage.name) {
+                self.overlay.report(Err(error));
+            }
+            if self.gui.is_due() {
+                let present = (host.present_mode, host.present_modes.clone());
+                self.gui.run(host, |ui| {
+                    self.actions.extend(self.overlay.show(ui, &self.stage, &self.stats, (present.0, &present.1)));
+                    Ok(())
+                })?;
+            }
+            host.overlay = Some(self.gui.paint(frame)?);
+            Ok(picture)
+        })
+    }
+}
+
+/// The picture's own size, as far as that makes a usable window.
+fn window_size(picture: Extent, display: Option<Extent>) -> Extent {
+    let size = picture.as_vec2() * LEAST_WINDOW.div_ceil(picture.width.max(picture.height)) as f32;
+    let room = display.map_or(f32::INFINITY, |display| (display.as_vec2() / size).min_element());
+    let size = (size * if room < 1.0 { room * MOST_OF_DISPLAY } else { 1.0 }).round().as_uvec2();
+    Extent::new(size.x.max(1), size.y.max(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_has_the_pictures_size_unless_that_is_tiny_or_past_the_display() {
+        let size = |width, height| window_size(Extent::new(width, height), Some(Extent::new(1920, 1000)));
+        assert_eq!(size(1280, 720), Extent::new(1280, 720));
+        assert_eq!(size(30, 16), Extent::new(270, 144));
+        assert_eq!(size(4000, 4000), Extent::new(900, 900));
+        assert_eq!(size(16384, 1), Extent::new(1728, 1));
+    }
+}

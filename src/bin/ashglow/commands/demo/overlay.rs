@@ -1,0 +1,240 @@
+//! The panel of controls, and the messages beside it. It changes nothing itself, but says what the user asked for.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use ashglow::Result;
+use ashglow::gpu::PresentMode;
+use ashglow::window::Host;
+use ashglow::window::gui::egui::{
+    Align, Align2, Area, Context, FontId, Id, Layout, Order, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui,
+    vec2,
+};
+
+use super::stage::{Stage, short_name};
+use super::stats::Stats;
+use super::widgets::{self, EMBER, FAINT, GAP, ROSE, TEXT, WELL, WIDTH, button, card, cell_width, choice, faint};
+use super::{PRESENT_MODES, charts};
+use crate::options::SceneOptions;
+use crate::scenes;
+
+/// Between redraws, the overlay costs only its blend over the picture.
+const REDRAW: Duration = Duration::from_millis(100);
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+/// In a window narrower than this many points the panel starts folded, or it would hide most of the scene.
+const ROOMY: f32 = 720.0;
+const MARGIN: f32 = 12.0;
+const COLUMNS: usize = 4;
+
+const COUNTS: [(&str, Option<u32>); 6] = [
+    ("auto", None),
+    ("100", Some(100)),
+    ("1k", Some(1000)),
+    ("10k", Some(10_000)),
+    ("100k", Some(100_000)),
+    ("1M", Some(1_000_000)),
+];
+const BUFFERS: [(&str, Option<u32>); 6] =
+    [("auto", None), ("2", Some(2)), ("3", Some(3)), ("4", Some(4)), ("8", Some(8)), ("16", Some(16))];
+const SAMPLES: [(&str, u32); 4] = [("1", 1), ("2", 2), ("4", 4), ("8", 8)];
+
+pub enum Action {
+    /// A built-in scene, or a file.
+    Open(PathBuf),
+    /// The same scene with other options.
+    Configure(SceneOptions),
+    Present(PresentMode),
+    /// An index of [`Stage::layers`].
+    View(usize),
+    Hide,
+    Pause,
+    Step,
+    Screenshot,
+}
+
+struct Message {
+    text: String,
+    /// An error stays until it is clicked, or until a scene opens.
+    until: Option<Instant>,
+}
+
+pub struct Overlay {
+    pub visible: bool,
+    pub paused: bool,
+    folded: bool,
+    device: String,
+    /// The last file that was open, which keeps a button among the scenes.
+    file: Option<String>,
+    message: Option<Message>,
+}
+
+impl Overlay {
+    pub fn new(context: &Context, host: &Host, visible: bool) -> Self {
+        widgets::set_style(context);
+        let (folded, device) =
+            ((host.extent.width as f32) < ROOMY * host.input.scale, host.device.adapter().name.clone());
+        Self { visible, paused: false, folded, device, file: None, message: None }
+    }
+
+    /// Shows news or an error, even while the panel is hidden, and prints it too.
+    pub fn report(&mut self, news: Result<String>) {
+        let (text, until) = match news {
+            Ok(text) => (text, Some(Instant::now() + NOTICE_TIME)),
+            Err(error) => (error.to_string(), None),
+        };
+        eprintln!("{}{text}", if until.is_some() { "" } else { "error: " });
+        self.message = Some(Message { text, until });
+    }
+
+    pub fn forget_error(&mut self) {
+        self.message.take_if(|message| message.until.is_none());
+    }
+
+    /// `present` is the mode that is set, and those that the window has.
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        stage: &Stage,
+        stats: &Stats,
+        present: (PresentMode, &[PresentMode]),
+    ) -> Vec<Action> {
+        let mut actions = Vec::new();
+        if scenes::names().all(|name| name != stage.name) {
+            self.file = Some(stage.name.clone());
+        }
+        self.message.take_if(|message| message.until.is_some_and(|until| until < Instant::now()));
+        if self.visible || self.message.is_some() {
+            ui.request_repaint_after(REDRAW);
+        }
+        let room = ui.content_rect().size() - vec2(MARGIN, MARGIN) * 2.0 - card().total_margin().sum();
+        let visible = self.visible;
+        let panel = |ui: &mut Ui| {
+            ui.set_width(WIDTH);
+            self.header(ui, stats);
+            if !self.folded {
+                let height = room.y - ui.min_rect().height() - GAP;
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                    self.scenes(ui, stage, &mut actions);
+                    settings(ui, stage, present, &mut actions);
+                    self.transport(ui, &mut actions);
+                    layers(ui, stage, &mut actions);
+                    ui.add_space(GAP);
+                    charts::graph(ui, stats);
+                    charts::passes(ui, &stats.times);
+                    self.footer(ui, stage);
+                });
+            }
+        };
+        if visible {
+            let area = Area::new(Id::unique("panel")).fixed_pos([MARGIN; 2]).constrain(false).fade_in(false);
+            area.show(ui, |ui| card().show(ui, panel));
+        }
+        self.show_message(ui, room.x);
+        actions
+    }
+
+    fn header(&mut self, ui: &mut Ui, stats: &Stats) {
+        let (rect, response) = ui.allocate_exact_size(vec2(WIDTH, 24.0), Sense::click());
+        self.folded ^= response.clicked();
+        let painter = ui.painter();
+        painter.text(rect.left_center(), Align2::LEFT_CENTER, "ashglow", FontId::proportional(20.0), EMBER);
+        let (middle, rate) = (rect.right_center() - vec2(7.0, 0.0), format!("{:.0} fps", stats.fps));
+        painter.text(middle - vec2(16.0, 0.0), Align2::RIGHT_CENTER, rate, FontId::proportional(14.0), TEXT);
+        let down = if self.folded { 2.5 } else { -2.5 };
+        let chevron = vec![middle + vec2(-5.0, -down), middle + vec2(0.0, down), middle + vec2(5.0, -down)];
+        painter.line(chevron, Stroke::new(1.5, if response.hovered() { EMBER } else { FAINT }));
+    }
+
+    fn scenes(&self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+        let names: Vec<&str> = scenes::names().map(|name| name as &str).chain(self.file.as_deref()).collect();
+        for row in names.chunks(COLUMNS) {
+            ui.horizontal(|ui| {
+                for &name in row {
+                    if button(ui, cell_width(WIDTH, COLUMNS), short_name(name), name == stage.name).clicked() {
+                        actions.push(Action::Open(name.into()));
+                    }
+                }
+            });
+        }
+    }
+
+    fn transport(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        ui.add_space(GAP);
+        ui.horizontal(|ui| {
+            for (text, key, lit, action) in [
+                ("Pause", "Space", self.paused, Action::Pause),
+                ("Step", "N", false, Action::Step),
+                ("Screenshot", "F12", false, Action::Screenshot),
+            ] {
+                if button(ui, cell_width(WIDTH, 3), text, lit).on_hover_text(key).clicked() {
+                    actions.push(action);
+                }
+            }
+        });
+    }
+
+    fn footer(&self, ui: &mut Ui, stage: &Stage) {
+        ui.add_space(GAP);
+        if let Some(id) = stage.id_text() {
+            ui.horizontal(|ui| {
+                ui.label(faint("Id under the cursor"));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.monospace(id));
+            });
+        }
+        if let Some(status) = stage.scene.status(stage.hovered) {
+            ui.label(status);
+        }
+        ui.label(faint(format!("{}\nH hides this. Drop a file here to open it.", self.device)).small());
+    }
+
+    fn show_message(&mut self, ui: &Ui, room: f32) {
+        let Some(Message { text, until }) = &self.message else { return };
+        let area =
+            Area::new(Id::unique("message")).order(Order::Foreground).anchor(Align2::RIGHT_TOP, [-MARGIN, MARGIN]);
+        let shown = area.fade_in(false).sense(Sense::click()).show(ui, |ui| {
+            ui.set_max_width(room.clamp(40.0, 420.0));
+            card().show(ui, |ui| ui.label(RichText::new(text).color(if until.is_some() { TEXT } else { ROSE })));
+        });
+        if shown.response.clicked() {
+            self.message = None;
+            ui.request_repaint();
+        }
+    }
+}
+
+fn settings(ui: &mut Ui, stage: &Stage, (mode, modes): (PresentMode, &[PresentMode]), actions: &mut Vec<Action>) {
+    let now = &stage.options;
+    ui.add_space(GAP);
+    let changes = [
+        choice(ui, "Count", now.count, &COUNTS, |_| true).map(|count| SceneOptions { count, ..now.clone() }),
+        choice(ui, "Buffers", now.buffers, &BUFFERS, |_| true).map(|buffers| SceneOptions { buffers, ..now.clone() }),
+        choice(ui, "Samples", now.samples, &SAMPLES, |_| true).map(|samples| SceneOptions { samples, ..now.clone() }),
+    ];
+    actions.extend(changes.into_iter().flatten().map(Action::Configure));
+    actions.extend(choice(ui, "Present", mode, &PRESENT_MODES, |mode| modes.contains(&mode)).map(Action::Present));
+}
+
+/// A thumbnail of each attachment and history image. A click fills the window with it.
+fn layers(ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
+    let (layers, width) = (stage.layers(), cell_width(WIDTH, 3));
+    let size = vec2(width, (width * 9.0 / 16.0).round());
+    ui.add_space(GAP);
+    for row in layers.iter().enumerate().collect::<Vec<_>>().chunks(3) {
+        ui.horizontal(|ui| {
+            for &(index, layer) in row {
+                ui.painter().rect_filled(Rect::from_min_size(ui.cursor().min, size), 0, WELL);
+                let response = layer.view().fit(size).show(ui).response;
+                let (rect, painter) = (response.rect, ui.painter_at(response.rect));
+                let name = painter.layout_no_wrap(layer.name.clone(), FontId::proportional(11.0), TEXT);
+                let plate = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom(), name.size() + vec2(8.0, 2.0));
+                painter.rect_filled(plate, 0, WELL.gamma_multiply(0.8));
+                painter.galley(plate.min + vec2(4.0, 0.0), name, TEXT);
+                let edge =
+                    [widgets::LINE, FAINT, EMBER][if index == stage.viewed { 2 } else { response.hovered().into() }];
+                painter.rect_stroke(rect, 0, Stroke::new(1.0, edge), StrokeKind::Inside);
+                let about = format!("{}: {} {:?}", layer.name, layer.image.extent(), layer.image.format());
+                actions.extend(response.on_hover_text(about).clicked().then_some(Action::View(index)));
+            }
+        });
+    }
+}

@@ -1,0 +1,82 @@
+//! The textures that egui owns: its font atlas, and whatever was loaded through its context.
+
+use std::collections::HashMap;
+
+use egui::epaint::{ImageData, ImageDelta};
+use egui::{TextureFilter, TextureId, TextureOptions, TextureWrapMode, TexturesDelta};
+
+use crate::error::misuse;
+use crate::gpu::{Device, Filter, Format, Frame, Image, ImageDesc, ImageUsage, ImageWrite, Outbox, Sampler, Wrap};
+use crate::{Error, Extent, Rect, Result};
+
+#[derive(Default)]
+pub(super) struct Textures {
+    /// Each with the parts of it that egui has changed since.
+    images: HashMap<TextureId, (Image, Outbox<(Rect, ImageData)>)>,
+    /// The output that frees a texture may still show it, so it goes when the next one comes.
+    freed: Vec<TextureId>,
+}
+
+impl Textures {
+    /// Takes every change, even if one fails: egui never sends a change twice.
+    pub fn apply(&mut self, device: &Device, mut changes: TexturesDelta) -> Result<()> {
+        for id in std::mem::replace(&mut self.freed, changes.free.drain().collect()) {
+            self.images.remove(&id);
+        }
+        let mut result = Ok(());
+        for (id, deltas) in changes.set.drain() {
+            result = result.and(deltas.into_iter().try_for_each(|delta| self.change(device, id, delta)));
+        }
+        result
+    }
+
+    fn change(&mut self, device: &Device, id: TextureId, ImageDelta { image, options, pos }: ImageDelta) -> Result<()> {
+        let extent = Extent::new(image.width() as u32, image.height() as u32);
+        if let Some([x, y]) = pos {
+            let (_, patches) = self.images.get_mut(&id).ok_or_else(|| unknown(id))?;
+            patches.push((Rect::new(x as i32, y as i32, extent.width, extent.height), image));
+        } else {
+            let (usage, sampler) = (Some(ImageUsage::SAMPLED), Some(sampler(options)));
+            let desc = ImageDesc { usage, sampler, ..ImageDesc::new("egui texture", extent, Format::Rgba8) };
+            self.images.insert(id, (Image::with_data(device, &desc, bytes(&image))?, Outbox::default()));
+        }
+        Ok(())
+    }
+
+    pub fn upload(&mut self, frame: &mut Frame<'_>) -> Result<()> {
+        self.images.values_mut().try_for_each(|(image, patches)| {
+            // Patches may overlap, so each is a pass of its own. egui makes at most one for each run.
+            patches.send(frame, |frame, patches| {
+                let mut writes = patches.iter().map(|(rect, data)| ImageWrite::new(*rect, bytes(data)));
+                writes.try_for_each(|write| frame.write_image(image, &[write]))
+            })
+        })
+    }
+
+    pub fn get(&self, id: TextureId) -> Result<&Image> {
+        self.images.get(&id).map(|(image, _)| image).ok_or_else(|| unknown(id))
+    }
+}
+
+fn unknown(id: TextureId) -> Error {
+    let cure = "give the painter every output of one context, and show your own images with ImageView";
+    misuse!(Stale, "egui's texture {id:?} is unknown; {cure}")
+}
+
+fn bytes(ImageData::Color(image): &ImageData) -> &[u8] {
+    image.as_raw()
+}
+
+fn sampler(options: TextureOptions) -> Sampler {
+    Sampler {
+        filter: match options.magnification {
+            TextureFilter::Nearest => Filter::Nearest,
+            TextureFilter::Linear => Filter::Linear,
+        },
+        wrap: match options.wrap_mode {
+            TextureWrapMode::ClampToEdge => Wrap::Clamp,
+            TextureWrapMode::Repeat => Wrap::Repeat,
+            TextureWrapMode::MirroredRepeat => Wrap::Mirror,
+        },
+    }
+}
