@@ -78,10 +78,7 @@ void main() {
         vec2 first = min(from, extent - 1.0), end = clamp(from + span, first + 1.0, extent);
         paint.bounds = vec4(origin + first + 0.5, origin + end - 0.5);
         if (MIPMAPS) {
-            // The coarsest level that surely has a whole texel inside the source rectangle.
-            vec2 room = REPEATS ? extent : end - first;
-            float coarsest = max(floor(log2(min(room.x, room.y) + 0.5)) - (room == extent ? 0.0 : 1.0), 0.0);
-            paint.lod = clamp(log2(max(shrink.x, shrink.y) / view.zoom), 0.0, coarsest);
+            paint.lod = level_of_detail(max(shrink.x, shrink.y) / view.zoom, REPEATS ? extent : end - first, extent);
         }
     }
     bounds = paint.bounds;

@@ -12,7 +12,7 @@ mod tiled;
 pub use self::file::MAX_FILE_BYTES;
 pub use self::picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, encode_png, image, save_image};
 pub use self::sheet::sheet;
-pub use self::tiled::{MAX_MAP_CELLS, MAX_MAP_TILES, tiled_map};
+pub use self::tiled::{MAX_MAP_CELLS, MAX_MAP_TILES, is_tiled_json, tiled_map};
 
 /// Reads a TrueType or OpenType font, or the first in a collection.
 #[cfg(feature = "text")]

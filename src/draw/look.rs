@@ -28,10 +28,22 @@ impl Look {
         pick_through: false,
     };
 
+    #[inline]
     pub fn apply(&self, part: Sprite) -> Sprite {
-        let part = part.at(self.position).rotation(self.rotation).tint(self.tint);
-        let part = part.blend(self.blend).layer(self.layer).id(self.id);
+        self.paint(part.at(self.position).rotation(self.rotation))
+    }
+
+    /// Applies all but the position and the rotation.
+    #[inline]
+    pub fn paint(&self, part: Sprite) -> Sprite {
+        let part = part.tint(self.tint).blend(self.blend).layer(self.layer).id(self.id);
         if self.pick_through { part.pick_through() } else { part }
+    }
+
+    /// With the id so many further on, if it has one.
+    #[inline]
+    pub fn nth(self, index: i32) -> Self {
+        Self { id: if self.id < 0 { self.id } else { self.id.wrapping_add(index) }, ..self }
     }
 }
 

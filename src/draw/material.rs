@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::NoUninit;
 
 use super::pipelines::Program;
+use super::tiles::GpuLayer;
 use crate::Result;
 use crate::gpu::{Image, Output, Shader};
 
@@ -16,8 +17,10 @@ use crate::gpu::{Image, Output, Shader};
 #[derive(Clone, Debug)]
 pub struct Material {
     pub(super) program: Arc<Program>,
-    pub(super) uniforms: Arc<[u8]>,
+    uniforms: Arc<[u8]>,
     pub(super) textures: Arc<[Image]>,
+    /// Set for the built-in material that shows a tile layer.
+    pub(super) tiles: Option<GpuLayer>,
 }
 
 impl Material {
@@ -28,7 +31,16 @@ impl Material {
             program: Arc::new(Program::new(shader, outputs)?),
             uniforms: Arc::default(),
             textures: Arc::default(),
+            tiles: None,
         })
+    }
+
+    pub(super) fn with_tiles(&self, tiles: GpuLayer) -> Self {
+        Self { tiles: Some(tiles), ..self.clone() }
+    }
+
+    pub(super) fn uniforms(&self) -> &[u8] {
+        self.tiles.as_ref().map_or(&self.uniforms, GpuLayer::uniforms)
     }
 
     /// The same material with this value in its uniform block, which has the `std140` layout.

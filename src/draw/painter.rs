@@ -60,10 +60,19 @@ impl Painter {
         self.textures.add(bitmap, desc)
     }
 
-    /// Adds all of `bitmaps`, or none.
-    pub(super) fn add_textures(&mut self, bitmaps: &[Bitmap], desc: &TextureDesc) -> Result<Vec<Texture>> {
+    pub(super) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Adds all of these, or none.
+    pub(super) fn add_textures<'a>(
+        &mut self,
+        wanted: impl IntoIterator<Item = (&'a Bitmap, TextureDesc)>,
+    ) -> Result<Vec<Texture>> {
         let mut added = Vec::new();
-        let result = bitmaps.iter().try_for_each(|bitmap| self.textures.add(bitmap, desc).map(|new| added.push(new)));
+        let result = wanted
+            .into_iter()
+            .try_for_each(|(bitmap, desc)| self.textures.add(bitmap, &desc).map(|new| added.push(new)));
         if result.is_err() {
             added.iter().try_for_each(|texture| self.textures.remove(texture))?;
         }
@@ -104,6 +113,11 @@ impl Painter {
         #[cfg(feature = "text")]
         let scene = self.glyphs.resolve(&mut self.textures, scene)?;
         let resident = &self.textures.sync(frame)?;
+        scene
+            .materials
+            .iter()
+            .filter_map(|material| material.tiles.as_ref())
+            .try_for_each(|tiles| tiles.sync(frame))?;
         self.plan.build(scene);
         let mut features = self.textures.hidden_features();
         features.set(Features::TARGET_IS_LIGHT, color.is_some_and(Image::is_linear_light));

@@ -11,6 +11,7 @@ use super::painter::Job;
 use super::pipelines::{Program, Push, Variant};
 use super::plan::Run;
 use super::scene::{Batch, MaskNode, State};
+use super::tiles::GpuLayer;
 use super::{BlendMode, Camera, Mask, Sprite};
 use crate::error::ensure;
 use crate::gpu::{
@@ -165,7 +166,7 @@ impl Raster {
         let Some((image, sampler)) = job.textures.bound(job.resident, group.binding, features) else { return Ok(()) };
         let view = state.view(job.target.extent());
         let material = state.material.map(|index| (index, &job.scene.materials[index]));
-        let uniforms = material.map(|(index, material)| Ok((index, frame.upload(&material.uniforms)?))).transpose()?;
+        let uniforms = material.map(|(index, material)| Ok((index, frame.upload(material.uniforms())?))).transpose()?;
         let program = material.map_or(&self.plain, |(_, material)| &material.program);
         let level = state.mask.map(|mask| job.scene.masks[mask].level);
         let base = Variant { features, id_attachment: job.ids, ..Variant::default() };
@@ -220,7 +221,10 @@ impl Raster {
     }
 
     fn record(&self, frame: &mut Frame<'_>, job: &Job<'_>, background: Option<Color>) -> Result<()> {
-        let mut uses = SmallVec::<[Use<'_>; 8]>::new();
+        let layers = job.scene.materials.iter().filter_map(|material| material.tiles.as_ref());
+        let tiles: SmallVec<[_; 16]> = layers.flat_map(GpuLayer::buffers).collect();
+        let mut uses: SmallVec<[Use<'_>; 24]> = tiles.iter().map(Use::read).collect();
+        uses.extend((!tiles.is_empty()).then(|| Use::read(&job.resident.table)));
         uses.push(Use::read(&job.resident.table).in_vertex_shader());
         for same in self.commands.chunk_by(|a, b| a.texels.0 == b.texels.0) {
             uses.push(Use::sampled(&same[0].texels.0));
@@ -244,10 +248,13 @@ impl Raster {
 
 impl Command {
     fn record(&self, pass: &mut RenderPass<'_>, job: &Job<'_>) -> Result<()> {
+        let tiles =
+            self.material.and_then(|(index, _)| job.scene.materials[index].tiles.as_ref()).map(GpuLayer::buffers);
         let mut bindings = SmallVec::<[Binding<'_>; 8]>::new();
         bindings.extend([Binding::Sampled(&self.texels.0, self.texels.1), (&job.resident.table).into()]);
         if let Some((index, uniforms)) = self.material {
             bindings.push(uniforms.into());
+            bindings.extend(tiles.iter().flatten().map(Binding::from));
             bindings.extend(job.scene.materials[index].textures.iter().map(Image::sampled));
         }
         let draw = Draw {

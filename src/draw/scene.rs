@@ -223,7 +223,7 @@ impl Scene {
         self.in_shape = !self.in_shape;
     }
 
-    fn current(&self) -> State {
+    pub(super) fn current(&self) -> State {
         self.states.get(self.state as usize).copied().unwrap_or_default()
     }
 

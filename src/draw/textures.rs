@@ -59,6 +59,11 @@ impl Texture {
         Self { key, binding: 0, extent: [extent.width as u16, extent.height as u16], features }
     }
 
+    /// Makes a sprite of this texture ask for all that one of `other` would.
+    pub(super) fn allow_for(&mut self, other: &Self) {
+        self.features |= other.features;
+    }
+
     /// The size in texels.
     #[inline]
     pub fn extent(&self) -> Extent {

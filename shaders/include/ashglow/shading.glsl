@@ -33,6 +33,13 @@ struct Paint {
     float lod;
 };
 
+// The mip level for so many texels to a pixel, but none so coarse that it may have no whole texel inside a source
+// rectangle of size `room`.
+float level_of_detail(float shrink, vec2 room, vec2 extent) {
+    float coarsest = max(floor(log2(min(room.x, room.y) + 0.5)) - (room == extent ? 0.0 : 1.0), 0.0);
+    return clamp(log2(shrink), 0.0, coarsest);
+}
+
 // A coarse texel that straddles the source rectangle's edge holds some of the neighbour, so it is never sampled.
 vec4 sample_level(sampler2DArray texels, Paint paint, vec2 point, float level) {
     if (REPEATS) {

@@ -147,7 +147,7 @@ fn animation(tag: &Tag, first: usize, count: usize) -> Result<Animation, String>
     }
     let length = frames.len() as u64;
     if bounces && length > 2 {
-        frames.extend(frames[1..frames.len() - 1].to_vec().into_iter().rev());
+        frames = frames.iter().chain(frames[1..frames.len() - 1].iter().rev()).copied().collect();
     }
     // Aseprite writes the count as a string, and counts each way of a ping-pong as one.
     let repeat = tag.repeat.as_ref().map(|count| count.as_str().map_or_else(|| count.to_string(), str::to_owned));

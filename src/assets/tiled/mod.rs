@@ -60,6 +60,16 @@ pub fn tiled_map(path: impl AsRef<Path>) -> Result<MapData> {
     })
 }
 
+/// Whether a JSON file is a Tiled map. A map and a sprite sheet may both end in `.json`.
+pub fn is_tiled_json(path: impl AsRef<Path>) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Map {
+        #[serde(rename = "tilewidth")]
+        _tile_width: serde::de::IgnoredAny,
+    }
+    super::file::read_text(path.as_ref()).is_ok_and(|text| serde_json::from_str::<Map>(&text).is_ok())
+}
+
 struct Reader<'a> {
     path: &'a Path,
     data: MapData,
@@ -90,6 +100,7 @@ impl Reader<'_> {
                 group.tint.b * tint.b,
                 group.tint.a * tint.a * layer.opacity.clamp(0.0, 1.0),
             ),
+            layer: 0,
             offset: group.offset + Vec2::new(layer.offset_x, layer.offset_y),
             parallax: group.parallax * Vec2::new(layer.parallax_x, layer.parallax_y),
             blend: match &*layer.blend_mode {

@@ -110,7 +110,10 @@ fn groups_fold_into_their_layers() {
         <image source="t.png"/></imagelayer></group></group>"##;
     let map = load(SQUARE, groups).unwrap();
     let (tint, offset, parallax) = (Color::rgba(1.0, 0.0, 0.0, 0.25), vec2(3.0, 3.0), vec2(0.25, 1.0));
-    assert_eq!(map.layers[0].style, LayerStyle { visible: false, tint, offset, parallax, blend: BlendMode::Add });
+    assert_eq!(
+        map.layers[0].style,
+        LayerStyle { visible: false, tint, offset, parallax, blend: BlendMode::Add, layer: 0 }
+    );
     assert!(matches!(map.layers[0].content, LayerContent::Image { repeat: BVec2 { x: true, y: false }, .. }));
 }
 

@@ -53,6 +53,9 @@ pub struct SceneOptions {
     /// Steps in a second of the scene's time, from 1 to 1000 [default: 60, or the clock in a window]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
     pub fps: Option<u32>,
+    /// Whether the scene is for a window, which a file need not fit in.
+    #[arg(skip)]
+    pub in_window: bool,
     #[command(flatten)]
     pub gpu: DeviceOptions,
 }

@@ -4,6 +4,7 @@ mod data;
 
 use std::collections::HashMap;
 
+pub(super) use self::data::step_at;
 pub use self::data::{Animation, SheetData, SheetFrame};
 use super::sprite::Packing;
 use super::{Painter, Sprite, Texture, TextureDesc};
@@ -43,7 +44,12 @@ impl Sheet {
             ensure!(known, OutOfBounds, "animation \"{name}\" shows a frame past the sheet's {}", frames.len());
         }
         let by_name = frames.iter().enumerate().rev().map(|(index, frame)| (frame.name.clone(), index)).collect();
-        Ok(Self { textures: painter.add_textures(&images, desc)?, frames, animations, by_name })
+        Ok(Self {
+            textures: painter.add_textures(images.iter().map(|image| (image, *desc)))?,
+            frames,
+            animations,
+            by_name,
+        })
     }
 
     /// The frames, in the order of the file.

@@ -47,7 +47,7 @@ impl BitOr for Tile {
     }
 }
 
-/// Cells along a side of a chunk. `shaders/include/tiles.glsl` has the same.
+/// Cells along a side of a chunk. `shaders/tiles/layer.glsl` has the same.
 pub(super) const CHUNK: u32 = 32;
 
 /// The cells of one tile layer. Empty stretches take almost no memory.
@@ -122,11 +122,33 @@ impl Cells {
 
     /// The index of a cell's chunk, and of the cell within it.
     #[inline]
-    pub(super) fn locate(&self, cell: IVec2) -> Option<(usize, usize)> {
+    fn locate(&self, cell: IVec2) -> Option<(usize, usize)> {
         let (x, y) = (cell.x.wrapping_sub(self.area.x) as u32, cell.y.wrapping_sub(self.area.y) as u32);
         (x < self.area.width && y < self.area.height).then(|| {
             let chunk = y / CHUNK * self.area.width.div_ceil(CHUNK) + x / CHUNK;
             (chunk as usize, (y % CHUNK * CHUNK + x % CHUNK) as usize)
+        })
+    }
+
+    /// How many words there would be after this [`set`](Self::set).
+    pub(super) fn len_after(&self, cell: IVec2, tile: Tile) -> usize {
+        let grows = tile.number() != 0 && self.locate(cell).is_some_and(|(chunk, _)| self.words[chunk] == 0);
+        self.words.len() + if grows { (CHUNK * CHUNK) as usize } else { 0 }
+    }
+
+    /// The indices of the words that say what `cell` holds.
+    pub(super) fn words_of(&self, cell: IVec2) -> impl Iterator<Item = usize> {
+        let stored = self.locate(cell).filter(|&(chunk, _)| self.words[chunk] != 0);
+        stored.into_iter().flat_map(|(chunk, within)| [chunk, self.words[chunk] as usize + within])
+    }
+
+    /// Each tile once for every turn that it has, and at least one of those whose number is `kinds` or more.
+    pub(super) fn distinct(&self, kinds: usize) -> impl Iterator<Item = Tile> {
+        let chunks = self.area.width.div_ceil(CHUNK) * self.area.height.div_ceil(CHUNK);
+        let mut seen = vec![0u8; kinds + 1];
+        self.words[chunks as usize..].iter().map(|&word| Tile(word)).filter(move |tile| {
+            let (turns, turn) = (&mut seen[kinds.min(tile.number() as usize)], 1 << (tile.0 >> 28 & 3));
+            tile.0 != 0 && std::mem::replace(turns, *turns | turn) & turn == 0
         })
     }
 

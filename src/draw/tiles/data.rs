@@ -9,7 +9,7 @@ use super::{Cells, Grid, Tile};
 use crate::draw::BlendMode;
 use crate::{Bitmap, Color, Extent, Rect};
 
-/// Everything in a tile map. A `TileMap` draws it.
+/// Everything in a tile map. A [`TileMap`](super::TileMap) draws it.
 #[derive(Clone, Debug)]
 pub struct MapData {
     /// The shape of the cells.
@@ -157,11 +157,20 @@ pub struct LayerStyle {
     pub parallax: Vec2,
     /// How each tile is blended.
     pub blend: BlendMode,
+    /// Its sort key among sprites, as in [`Sprite::layer`](crate::draw::Sprite::layer). Equal keys keep the map's order.
+    pub layer: i32,
 }
 
 impl Default for LayerStyle {
     fn default() -> Self {
-        Self { visible: true, tint: Color::WHITE, offset: Vec2::ZERO, parallax: Vec2::ONE, blend: BlendMode::Normal }
+        Self {
+            visible: true,
+            tint: Color::WHITE,
+            offset: Vec2::ZERO,
+            parallax: Vec2::ONE,
+            blend: BlendMode::Normal,
+            layer: 0,
+        }
     }
 }
 

@@ -1,8 +1,20 @@
-//! Tile maps.
+//! Tile maps, whose layers live on the GPU.
+//!
+//! A layer reaches the screen in one of three ways, which give the same picture:
+//!
+//! - Where every tile fills its cell, `direct` copies each pixel's texel in a compute shader.
+//! - Where tiles overlap, or the layer is turned or masked, `show` adds a sprite for each cell in view.
+//! - Where that would be too many sprites, or the target takes no compute shader, a fragment shader searches the cells
+//!   that can reach each pixel.
 
+mod art;
 mod cells;
 mod data;
 mod grid;
+mod map;
+mod mirror;
+mod objects;
+mod show;
 
 pub use cells::{Cells, Tile};
 pub(crate) use data::cut;
@@ -10,3 +22,5 @@ pub use data::{
     LayerContent, LayerStyle, MapData, MapLayer, MapObject, MapText, ObjectShape, Properties, Property, TileArt,
 };
 pub use grid::{Grid, Layout, Stagger};
+pub use map::{MapHit, TileMap};
+pub(super) use show::GpuLayer;

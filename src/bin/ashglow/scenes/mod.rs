@@ -1,6 +1,7 @@
 //! The scenes that the commands show, render and time.
 
 mod art;
+mod files;
 mod sprites;
 mod tiles;
 
@@ -161,8 +162,9 @@ pub fn help() -> String {
 
 /// Finds the scene called `name`, and reads its files.
 pub fn find(name: &str, options: &SceneOptions) -> Result<Recipe> {
-    let build = match BUILT_IN.iter().find(|&&(known, _)| known == name) {
+    let build: Box<Builder> = match BUILT_IN.iter().find(|&&(known, _)| known == name) {
         Some(&(_, build)) => Box::new(build),
+        None if Path::new(name).is_file() => files::find(Path::new(name))?,
         None => {
             let names = names().collect::<Vec<_>>().join(", ");
             return Err(Error::file(

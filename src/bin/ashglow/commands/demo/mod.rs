@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let recipe = scenes::find(&args.scene, &args.options)?;
+    let recipe = scenes::find(&args.scene, &SceneOptions { in_window: true, ..args.options.clone() })?;
     let mode = PRESENT_MODES.into_iter().find(|&(name, _)| name == args.present_mode);
     let desc = WindowDesc {
         present_mode: mode.map(|(_, mode)| mode).unwrap_or_default(),
