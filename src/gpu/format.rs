@@ -24,6 +24,15 @@ impl Numeric {
             Self::Uint => "uint",
         }
     }
+
+    /// The name in GLSL of so many components.
+    pub(super) fn glsl_vector(self, components: u32) -> String {
+        match (self, components) {
+            (_, 1) => self.glsl().into(),
+            (Self::Float, _) => format!("vec{components}"),
+            _ => format!("{}vec{components}", &self.glsl()[..1]),
+        }
+    }
 }
 
 macro_rules! formats {

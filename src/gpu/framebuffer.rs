@@ -18,6 +18,13 @@ pub enum Load {
     Discard,
 }
 
+impl Load {
+    pub(super) fn check(self, place: std::fmt::Arguments<'_>, format: Format) -> Result<()> {
+        let Self::ClearTo(clear) = self else { return Ok(()) };
+        clear.mismatch(format).map_or(Ok(()), |problem| Err(misuse!(ClearType, "{place}: {problem}")))
+    }
+}
+
 /// What an attachment holds when a pass ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Store {
@@ -134,8 +141,9 @@ impl Framebuffer {
         }
 
         let (mut images, mut twins) = (Vec::new(), Vec::new());
-        for (index, &Attachment { format, sampler, clear, linear_light, .. }) in attachments.iter().enumerate() {
+        for (index, &Attachment { format, sampler, load, clear, linear_light, .. }) in attachments.iter().enumerate() {
             let name = if format.is_depth() { format!("{label}.depth") } else { format!("{label}.color{index}") };
+            load.check(format_args!("attachment '{name}'"), format)?;
             let image = ImageDesc { sampler, clear, linear_light, ..ImageDesc::new(&name, extent, format) };
             images.push(Image::new(device, &image)?);
             let drawn_apart =

@@ -11,7 +11,7 @@ use super::reflect::Location;
 use super::rendering::{Drawn, Formats, Plane};
 use super::shader::Module;
 use super::{
-    Cull, DepthTest, Device, Format, Numeric, Output, Shader, Stage, StencilTest, Target, Topology, VertexLayout,
+    Blend, Cull, DepthTest, Device, Format, Numeric, Output, Shader, Stage, StencilTest, Target, Topology, VertexLayout,
 };
 use crate::error::{ensure, misuse};
 use crate::{Error, Result};
@@ -211,15 +211,14 @@ impl Inner {
                 return Err(misuse!(Blend, "{place}: {why} cannot blend attachment {index}, {image:?}; {cure}"));
             }
             let needed = (32 - output.channels.bits().leading_zeros()).min(format.channels());
-            let needed = if output.blend.is_some() { needed.max(from_shader.components) } else { needed };
+            let needed = if output.blend.is_some_and(Blend::reads_source_alpha) { 4 } else { needed };
             ensure!(
                 from_shader.numeric == format.numeric() && from_shader.components >= needed,
                 OutputType,
-                "{place}: output '{}' is {} x {}, but attachment {index}, {image:?}, takes {needed} x {}; change its type",
+                "{place}: output '{}' is {}, which does not fit attachment {index}, {image:?}; declare it as {}",
                 from_shader.name,
-                from_shader.components,
-                from_shader.numeric.glsl(),
-                format.numeric().glsl()
+                from_shader.numeric.glsl_vector(from_shader.components),
+                format.numeric().glsl_vector(needed)
             );
             Ok(output)
         };

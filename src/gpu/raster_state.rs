@@ -141,6 +141,10 @@ impl Blend {
     pub const fn sum(color: [Factor; 2], alpha: [Factor; 2]) -> Self {
         Self { color, alpha, operation: vk::BlendOp::ADD }
     }
+
+    pub(super) fn reads_source_alpha(self) -> bool {
+        self.color.iter().any(|factor| matches!(factor, Factor::SourceAlpha | Factor::OneMinusSourceAlpha))
+    }
 }
 
 bitflags::bitflags! {

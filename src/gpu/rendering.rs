@@ -13,7 +13,7 @@ use super::tracker::Contents;
 use super::usage::{Need, Needs};
 use super::{Access, Draw, Format, Frame, Image, Load, Numeric, PassKind, RenderPass, Store, Target, Use};
 use crate::Result;
-use crate::error::{ensure, misuse};
+use crate::error::ensure;
 
 /// A render pass: its name, its target, and all else that its draws use.
 #[derive(Clone, Copy, Debug)]
@@ -175,6 +175,12 @@ impl Frame<'_> {
     ) -> Result<()> {
         let PassDesc { name, target, .. } = *desc;
         target.check(name, self.device())?;
+        let (loads, most) = (desc.loads.len(), target.images().count());
+        ensure!(
+            loads <= most,
+            TooManyAttachments,
+            "pass '{name}' has {loads} loads for {most} attachment(s); drop the rest"
+        );
         let mut needs = Needs::of(name, desc.uses, Stages::FRAGMENT_SHADER)?;
         let mut planes: SmallVec<[Plane<'_>; 2]> = Plane::of(target).collect();
         ensure!(
@@ -184,15 +190,10 @@ impl Frame<'_> {
         );
         for (index, drawn) in planes.iter_mut().flat_map(Plane::attachments) {
             drawn.load = desc.loads.get(index).copied().or(desc.load).unwrap_or(drawn.load);
-            if let Load::ClearTo(clear) = drawn.load
-                && let Some(problem) = clear.mismatch(drawn.image.format())
-            {
-                return Err(misuse!(
-                    ClearType,
-                    "pass '{name}', attachment {index} ('{}'): {problem}",
-                    drawn.image.label()
-                ));
-            }
+            let image = drawn.shown.unwrap_or(drawn.image);
+            drawn
+                .load
+                .check(format_args!("pass '{name}', attachment {index} ('{}')", image.label()), image.format())?;
             if drawn.load == Load::Keep && !self.prepare_to_keep(name, target, drawn)? {
                 drawn.load = Load::Clear;
             }

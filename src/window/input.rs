@@ -40,6 +40,8 @@ impl From<Button> for Switch {
 pub struct Input {
     /// The pointer, in pixels of the picture that was shown last, whatever the display's scale. It may lie outside.
     pub cursor: Vec2,
+    /// Where it was when a button last went down. A quick drag has moved on by the time that a frame sees the press.
+    pub press_cursor: Vec2,
     /// Whether the pointer is over the window, and not over something that took its events.
     pub hovering: bool,
     /// Notches of the wheel since the frame before. Up and left are positive.
@@ -53,6 +55,7 @@ pub struct Input {
     /// A file that was dropped on the window since the frame before.
     pub dropped_file: Option<PathBuf>,
     window_cursor: Vec2,
+    window_press_cursor: Vec2,
     down: Vec<Switch>,
     pressed: Vec<Switch>,
     released: Vec<Switch>,
@@ -62,6 +65,7 @@ impl Default for Input {
     fn default() -> Self {
         Self {
             cursor: Vec2::ZERO,
+            press_cursor: Vec2::ZERO,
             hovering: false,
             scroll: Vec2::ZERO,
             time: 0.0,
@@ -69,6 +73,7 @@ impl Default for Input {
             scale: 1.0,
             dropped_file: None,
             window_cursor: Vec2::ZERO,
+            window_press_cursor: Vec2::ZERO,
             down: Vec::new(),
             pressed: Vec::new(),
             released: Vec::new(),
@@ -95,7 +100,8 @@ impl Input {
     /// Makes `cursor` a position in a picture of this size, which is shown in these pixels of the window.
     pub fn map_cursor(&mut self, picture: Extent, shown_at: Rect) {
         let size = shown_at.extent().as_vec2().max(Vec2::ONE);
-        self.cursor = (self.window_cursor - shown_at.origin()) * (picture.as_vec2() / size);
+        let map = |point: Vec2| (point - shown_at.origin()) * (picture.as_vec2() / size);
+        (self.cursor, self.press_cursor) = (map(self.window_cursor), map(self.window_press_cursor));
     }
 
     /// `taken` says that the app kept the event for itself. Releases count even so, or a key would stick.
@@ -128,6 +134,9 @@ impl Input {
             (ElementState::Pressed, false) if !taken => {
                 self.down.push(switch);
                 self.pressed.push(switch);
+                if matches!(switch, Switch::Button(_)) {
+                    self.window_press_cursor = self.window_cursor;
+                }
             }
             (ElementState::Released, true) => {
                 self.down.retain(|&held| held != switch);

@@ -1,11 +1,14 @@
 //! The library's tests on a real Vulkan device, under the validation layer. One binary, because linking is slow.
 
+mod attachments;
 mod backend;
 mod barriers;
 mod extremes;
 mod faults;
 mod harness;
 mod lifetimes;
+mod masks;
+mod misuse;
 mod multisampling;
 mod order;
 mod picking;
