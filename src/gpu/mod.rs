@@ -35,6 +35,7 @@ mod access;
 mod adapter;
 mod arena;
 mod binding;
+mod blit;
 mod buffer;
 mod calibration;
 mod compute;
@@ -93,7 +94,7 @@ pub use graphics::{GraphicsPipeline, GraphicsPipelineDesc};
 pub use image::{Image, ImageDesc, ImageUsage};
 pub use limits::Limits;
 pub use log::{Barrier, Counters, FrameLog, PassKind, PassLog};
-pub use ping_pong::{PingPong, Step};
+pub use ping_pong::{PingPong, Resize, Step};
 pub use present::Overlay;
 pub use queue::{Queue, QueueDesc};
 pub use raster_state::{

@@ -71,7 +71,8 @@ impl App {
                 2 => frame.write_buffer(&self.weights, 4, &[0.5_f32])?,
                 4 => pick = Some(Pick::near(&mut frame, &self.canvas, [11.0, 1.0], 4.0)?),
                 _ => {
-                    let images = self.canvas.framebuffer().images().iter().chain([self.trail.latest().target()]);
+                    let trail = self.trail.latest();
+                    let images = self.canvas.framebuffer().images().iter().chain([trail.target()]);
                     readbacks = images.map(|image| frame.read_image(image)).collect::<Result<_>>()?;
                 }
             }

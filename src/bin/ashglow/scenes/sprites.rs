@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite, Texture, TextureDesc};
 use ashglow::glam::{Vec2, vec2};
-use ashglow::gpu::{Device, Draw, Format, Frame, GraphicsPipeline, Load, PassDesc, PingPong, Use};
+use ashglow::gpu::{Device, Draw, Format, Frame, GraphicsPipeline, Load, PassDesc, PingPong, Resize, Use};
 use ashglow::{Color, Extent, Result};
 
 use super::{Demo, Outputs, Setup, Tick, art, shader};
@@ -117,9 +117,8 @@ impl Demo for Sprites {
     }
 
     fn resize(&mut self, frame: &mut Frame<'_>, extent: Extent) -> Result<()> {
-        if extent != self.canvas.extent() {
-            self.trail = PingPong::new(frame.device(), "trail", extent, Format::Rgba16Float, self.trail.depth())?;
-        }
+        // Positions are shares of the canvas, so the trail must stretch to stay behind them.
+        self.trail.resize_with(frame, extent, Resize::Scale)?;
         self.canvas.resize(extent)
     }
 }
