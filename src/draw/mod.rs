@@ -22,6 +22,8 @@
 //! # Ok::<(), ashglow::Error>(())
 //! ```
 
+pub mod effects;
+
 mod atlas;
 mod camera;
 mod canvas;

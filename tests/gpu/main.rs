@@ -3,6 +3,7 @@
 mod attachments;
 mod backend;
 mod barriers;
+mod effects;
 mod extremes;
 mod faults;
 mod harness;
@@ -12,6 +13,7 @@ mod misuse;
 mod multisampling;
 mod order;
 mod picking;
+mod ping_pong;
 mod reference;
 mod sampling;
 mod support;
