@@ -99,6 +99,8 @@ impl Instance {
     pub const PICK_THROUGH: u32 = 1 << 25;
     pub const BLEND_SHIFT: u32 = 26;
     pub const SHAPE_SHIFT: u32 = 28;
+    /// Its texture is not in the atlas. Only kept sprites say so here; a scene's own say it in their batch.
+    pub const OWN_BINDING: u32 = 1 << 30;
 
     #[inline]
     pub fn blend(&self) -> BlendMode {
@@ -112,10 +114,22 @@ impl Instance {
             [(self.key >> Self::SHAPE_SHIFT & 3) as usize]
     }
 
+    #[inline]
+    pub fn is_triangle(&self) -> bool {
+        matches!(self.shape(), Shape::Triangle | Shape::TexturedTriangle)
+    }
+
+    /// False for NaN, for infinity, and for numbers so large that a product of two overflows.
+    #[inline]
+    pub fn is_drawable(&self) -> bool {
+        let greatest = Vec2::splat(1e18);
+        [self.center, self.size, Vec2::new(self.rotation, self.radius)].iter().all(|v| v.abs().cmplt(greatest).all())
+    }
+
     /// The least and the greatest corner of a box in the world that holds the sprite.
     #[inline]
     pub fn bounds(&self) -> [Vec2; 2] {
-        if matches!(self.shape(), Shape::Triangle | Shape::TexturedTriangle) {
+        if self.is_triangle() {
             let (a, b, c) = (self.center, self.size, Vec2::new(self.rotation, self.radius));
             return [a.min(b).min(c), a.max(b).max(c)];
         }

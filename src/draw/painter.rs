@@ -1,8 +1,13 @@
 //! Draws scenes.
 
+use super::camera::View;
+use super::compositor::{self, Compositor};
 use super::instance::{Features, Instance};
-use super::plan::Plan;
+use super::plan::{Plan, Run, Store};
 use super::raster::Raster;
+use super::retained::Expander;
+use super::route::{DrawPath, Route};
+use super::scene::State;
 use super::textures::{Resident, Textures};
 use super::{Scene, Texture, TextureDesc};
 use crate::error::ensure;
@@ -18,8 +23,12 @@ pub struct Painter {
     textures: Textures,
     #[cfg(feature = "text")]
     glyphs: super::text::Glyphs,
+    path: DrawPath,
     plan: Plan,
+    expander: Expander,
+    route: Route,
     raster: Raster,
+    compositor: Compositor,
 }
 
 /// One call of [`Painter::draw`], as its paths see it.
@@ -37,6 +46,25 @@ pub(super) struct Job<'a> {
     pub resident: &'a Resident,
 }
 
+impl<'a> Job<'a> {
+    pub fn state(&self, run: &Run) -> &'a State {
+        &self.scene.states[run.batch.state as usize]
+    }
+
+    pub fn view(&self, run: &Run) -> View {
+        self.state(run).view(self.target.extent())
+    }
+
+    /// The run's instances, or none if only the device has them.
+    pub fn on_host<'r>(&'r self, run: &'r Run) -> &'r [Instance] {
+        match &run.store {
+            Store::Scene => &self.instances[run.range.clone()],
+            Store::Host(instances) => &instances[run.range.clone()],
+            Store::Buffer(..) => &[],
+        }
+    }
+}
+
 impl Painter {
     /// A painter with no textures. Its pipelines are made as scenes need them.
     pub fn new(device: &Device) -> Result<Self> {
@@ -45,9 +73,18 @@ impl Painter {
             textures: Textures::new(device),
             #[cfg(feature = "text")]
             glyphs: Default::default(),
+            path: DrawPath::Auto,
             plan: Plan::default(),
+            expander: Expander::default(),
+            route: Route::default(),
             raster: Raster::new()?,
+            compositor: Compositor::default(),
         })
+    }
+
+    /// Forces a way of drawing, in place of the automatic choice.
+    pub fn set_path(&mut self, path: DrawPath) {
+        self.path = path;
     }
 
     /// Adds a texture with a linear filter. Any number of those up to 2048 pixels a side share one draw.
@@ -123,6 +160,23 @@ impl Painter {
         features.set(Features::TARGET_IS_LIGHT, color.is_some_and(Image::is_linear_light));
         let (instances, textures) = (self.plan.instances(scene), &self.textures);
         let job = Job { scene, instances, target, color, ids, features, textures, resident };
-        self.raster.draw(frame, &job, &self.plan.runs, scene.background)
+        let may_composite = self.path != DrawPath::Raster && compositor::can_write(target);
+        let on_host = may_composite && compositor::bins_on_host(&self.device);
+        let result = self.expander.expand(frame, scene, &self.plan.runs, target.extent(), on_host).and_then(|()| {
+            let path = if may_composite { self.path } else { DrawPath::Raster };
+            self.route.build(&job, &self.expander.runs, path, on_host);
+            let mut background = scene.background;
+            self.route.legs.iter().try_for_each(|leg| {
+                let (runs, background) = (&self.route.runs[leg.runs.clone()], background.take());
+                match leg.composited {
+                    true => frame.scope("sprites", |frame| self.compositor.draw(frame, &job, runs, background)),
+                    false => self.raster.draw(frame, &job, runs, background),
+                }
+            })
+        });
+        // Runs share a retained layer's sprites, which would have to be copied if it changed meanwhile.
+        self.expander.runs.clear();
+        self.route.runs.clear();
+        result
     }
 }

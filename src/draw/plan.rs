@@ -1,20 +1,34 @@
 //! Puts a scene's sprites in drawing order, and splits them into runs that can each be drawn in one go.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Scene;
 use super::camera::View;
 use super::instance::{Features, Instance};
 use super::scene::{Batch, Span, State};
+use super::{BlendMode, Scene};
 use crate::Extent;
+use crate::gpu::Buffer;
 
 /// Sprites that are neighbours in drawing order and share a batch.
 #[derive(Clone, Debug)]
 pub(super) struct Run {
     pub batch: Batch,
     pub features: Features,
-    /// A range of [`Plan::instances`].
+    pub store: Store,
+    /// Which of the store's instances it has.
     pub range: Range<usize>,
+}
+
+/// Where a run's instances are.
+#[derive(Clone, Debug)]
+pub(super) enum Store {
+    /// In [`Plan::instances`].
+    Scene,
+    /// In a retained layer, or a copy of the part that is in view.
+    Host(Arc<Vec<Instance>>),
+    /// On the device. The host cannot look at them, so they all have this blend mode.
+    Buffer(Buffer, BlendMode),
 }
 
 /// Scratch that the painter keeps from frame to frame.
@@ -77,7 +91,7 @@ impl Plan {
                     Some(last) if last.batch == batch => {
                         (last.range.end, last.features) = (to + 1, last.features | features)
                     }
-                    _ => self.runs.push(Run { batch, features, range: to..to + 1 }),
+                    _ => self.runs.push(Run { batch, features, store: Store::Scene, range: to..to + 1 }),
                 }
             }
             first = stretch.end;
@@ -101,7 +115,7 @@ fn add(runs: &mut Vec<Run>, scene: &Scene, span: &Span, range: Range<usize>) {
         |last: Batch| last == batch || (Batch { state: last.state, ..batch } == last && state(last) == state(batch));
     match runs.last_mut() {
         Some(last) if joins(last.batch) => (last.range.end, last.features) = (range.end, last.features | features),
-        _ => runs.push(Run { batch, features, range }),
+        _ => runs.push(Run { batch, features, store: Store::Scene, range }),
     }
 }
 

@@ -9,14 +9,14 @@ use super::camera::View;
 use super::instance::{Features, Instance};
 use super::painter::Job;
 use super::pipelines::{Program, Push, Variant};
-use super::plan::Run;
+use super::plan::{Run, Store};
 use super::scene::{Batch, MaskNode, State};
 use super::tiles::GpuLayer;
 use super::{BlendMode, Camera, Mask, Sprite};
 use crate::error::ensure;
 use crate::gpu::{
-    Binding, BufferSlice, Draw, Format, Frame, GraphicsPipeline, Image, Load, PassDesc, RenderPass, Sampler, StencilOp,
-    Use, built_in,
+    Binding, Buffer, BufferSlice, Draw, Format, Frame, GraphicsPipeline, Image, Load, PassDesc, RenderPass, Sampler,
+    StencilOp, Use, built_in,
 };
 use crate::{Color, Rect, Result};
 
@@ -26,13 +26,19 @@ const CHUNK: usize = 1 << 16;
 /// A draw that waits for its pass. Uploads and declarations must all come before that begins.
 struct Command {
     pipeline: GraphicsPipeline,
-    instances: BufferSlice<'static>,
+    instances: Vertices,
     range: Range<u32>,
     push: Push,
     clip: Rect,
     stencil: u8,
     texels: (Image, Sampler),
     material: Option<(usize, BufferSlice<'static>)>,
+}
+
+#[derive(Clone)]
+enum Vertices {
+    Uploaded(BufferSlice<'static>),
+    Kept(Buffer),
 }
 
 pub(super) struct Raster {
@@ -47,10 +53,16 @@ pub(super) struct Raster {
 /// Sprites that are drawn alike.
 #[derive(Clone, Copy)]
 struct Group<'a> {
-    instances: &'a [Instance],
+    sprites: Sprites<'a>,
     state: &'a State,
     binding: u32,
     features: Features,
+}
+
+#[derive(Clone, Copy)]
+enum Sprites<'a> {
+    Host(&'a [Instance]),
+    Device(&'a Buffer, &'a Range<usize>, BlendMode),
 }
 
 /// What a group is drawn for.
@@ -108,7 +120,11 @@ impl Raster {
             );
             self.move_to_mask(frame, job, mask)?;
         }
-        let group = Group { instances: &job.instances[run.range.clone()], state, binding, features: run.features };
+        let sprites = match &run.store {
+            Store::Buffer(buffer, blend) => Sprites::Device(buffer, &run.range, *blend),
+            _ => Sprites::Host(job.on_host(run)),
+        };
+        let group = Group { sprites, state, binding, features: run.features };
         self.add_group(frame, job, group, Purpose::Picture { depth_tested })
     }
 
@@ -142,14 +158,10 @@ impl Raster {
     fn add_shape(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, mask: &MaskNode, purpose: Purpose) -> Result<()> {
         let shapes = &job.scene.shapes;
         mask.spans.clone().try_for_each(|index| {
-            let (span, instances) = (&shapes.spans[index], &shapes.instances[shapes.range(index)]);
+            let (span, sprites) = (&shapes.spans[index], Sprites::Host(&shapes.instances[shapes.range(index)]));
             let state = &job.scene.states[span.batch.state as usize];
-            self.add_group(
-                frame,
-                job,
-                Group { instances, state, binding: span.batch.binding, features: span.features },
-                purpose,
-            )
+            let group = Group { sprites, state, binding: span.batch.binding, features: span.features };
+            self.add_group(frame, job, group, purpose)
         })
     }
 
@@ -158,7 +170,8 @@ impl Raster {
         let (instance, features) =
             Sprite::rounded_box(job.target.extent().as_vec2() + 4.0, 0.0, 0.0).at([-2.0; 2]).pack();
         let state = State { camera: Camera::default(), scissor: mask.outer.scissor, ..State::default() };
-        self.add_group(frame, job, Group { instances: &[instance], state: &state, binding: 0, features }, purpose)
+        let group = Group { sprites: Sprites::Host(&[instance]), state: &state, binding: 0, features };
+        self.add_group(frame, job, group, purpose)
     }
 
     fn add_group(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, group: Group<'_>, purpose: Purpose) -> Result<()> {
@@ -171,16 +184,32 @@ impl Raster {
         let level = state.mask.map(|mask| job.scene.masks[mask].level);
         let base = Variant { features, id_attachment: job.ids, ..Variant::default() };
 
-        for chunk in group.instances.chunks(CHUNK) {
-            let instances = upload_visible(frame, chunk, &view, &mut self.blends)?;
-            let count = (instances.size() / size_of::<Instance>() as u64) as u32;
-            if count == 0 {
+        let chunks = if let Sprites::Host(sprites) = group.sprites { sprites.len().div_ceil(CHUNK) } else { 1 };
+        for start in (0..chunks).map(|chunk| chunk * CHUNK) {
+            self.blends.clear();
+            let (instances, all) = match group.sprites {
+                Sprites::Host(sprites) => {
+                    let note = |at: u32, sprite: &Instance| {
+                        if self.blends.last().is_none_or(|&(_, blend)| blend != sprite.blend()) {
+                            self.blends.push((at, sprite.blend()));
+                        }
+                    };
+                    let chunk = &sprites[start..sprites.len().min(start + CHUNK)];
+                    let (slice, count) = upload_visible(frame, chunk, &view, note)?;
+                    (Vertices::Uploaded(slice), 0..count)
+                }
+                Sprites::Device(buffer, range, blend) => {
+                    self.blends.push((range.start as u32, blend));
+                    (Vertices::Kept(buffer.clone()), range.start as u32..range.end as u32)
+                }
+            };
+            if all.is_empty() {
                 continue;
             }
             let mut add = |variant: Variant, range: Range<u32>, stencil: u8| -> Result<()> {
                 self.commands.push(Command {
                     pipeline: program.pipeline(frame.device(), variant)?,
-                    instances,
+                    instances: instances.clone(),
                     range,
                     push: push_constants(job, &view, image),
                     clip: view.clip,
@@ -193,7 +222,7 @@ impl Raster {
             let depth_tested = match purpose {
                 Purpose::Picture { depth_tested } => depth_tested,
                 Purpose::Stencil { level, op } => {
-                    add(Variant { stencil: Some(op), ..base }, 0..count, level)?;
+                    add(Variant { stencil: Some(op), ..base }, all.clone(), level)?;
                     continue;
                 }
             };
@@ -202,19 +231,19 @@ impl Raster {
             let marks = Variant { writes_ids: job.ids.is_some(), depth: depth_tested.then_some(true), ..base };
             let (level, has_color) = (level.unwrap_or(0), job.color.is_some());
             if has_color && material.is_none() && features.is_cut_out() && job.scene.threshold > 1e-3 {
-                add(Variant { color: Some(BlendMode::Normal), ..marks }, 0..count, level)?;
+                add(Variant { color: Some(BlendMode::Normal), ..marks }, all.clone(), level)?;
                 continue;
             }
-            let ends = self.blends.iter().skip(1).map(|&(start, _)| start).chain([count]);
+            let ends = self.blends.iter().skip(1).map(|&(start, _)| start).chain([all.end]);
             for (&(start, blend), end) in self.blends.iter().zip(ends).filter(|_| has_color) {
                 add(Variant { color: Some(blend), ..base }, start..end, level)?;
             }
             // A sprite that lets picks through still writes its depth.
             if marks.writes_ids && depth_tested && features.contains(Features::PICK_THROUGH) {
-                add(Variant { writes_ids: true, ..base }, 0..count, level)?;
-                add(Variant { writes_ids: false, ..marks }, 0..count, level)?;
+                add(Variant { writes_ids: true, ..base }, all.clone(), level)?;
+                add(Variant { writes_ids: false, ..marks }, all.clone(), level)?;
             } else if marks != base {
-                add(marks, 0..count, level)?;
+                add(marks, all.clone(), level)?;
             }
         }
         Ok(())
@@ -229,6 +258,10 @@ impl Raster {
         for same in self.commands.chunk_by(|a, b| a.texels.0 == b.texels.0) {
             uses.push(Use::sampled(&same[0].texels.0));
         }
+        uses.extend(self.commands.iter().filter_map(|command| match &command.instances {
+            Vertices::Uploaded(_) => None,
+            Vertices::Kept(buffer) => Some(Use::vertices(buffer)),
+        }));
         let material = |command: &Command| command.material.map(|(index, _)| index);
         for index in self.commands.chunk_by(|a, b| material(a) == material(b)).filter_map(|same| material(&same[0])) {
             uses.extend(job.scene.materials[index].textures.iter().map(Use::sampled));
@@ -257,9 +290,13 @@ impl Command {
             bindings.extend(tiles.iter().flatten().map(Binding::from));
             bindings.extend(job.scene.materials[index].textures.iter().map(Image::sampled));
         }
+        let instances = match &self.instances {
+            Vertices::Uploaded(slice) => *slice,
+            Vertices::Kept(buffer) => buffer.into(),
+        };
         let draw = Draw {
             instances: self.range.clone(),
-            vertex_buffers: &[self.instances],
+            vertex_buffers: &[instances],
             bindings: &bindings,
             push: bytemuck::bytes_of(&self.push),
             scissor: Some(self.clip),
@@ -270,25 +307,23 @@ impl Command {
     }
 }
 
-/// Copies the instances that may be seen straight into upload memory, and notes where their blend mode changes.
-fn upload_visible(
+/// Copies the instances that may be seen straight into upload memory, and counts them. `note` gets each with its place.
+pub(super) fn upload_visible(
     frame: &mut Frame<'_>,
     instances: &[Instance],
     view: &View,
-    blends: &mut Vec<(u32, BlendMode)>,
-) -> Result<BufferSlice<'static>> {
-    blends.clear();
-    frame.upload_with(instances.len(), |room| {
-        let (mut count, mut mode) = (0, None);
+    mut note: impl FnMut(u32, &Instance),
+) -> Result<(BufferSlice<'static>, u32)> {
+    let mut count = 0;
+    let slice = frame.upload_with(instances.len(), |room| {
         for (instance, slot) in instances.iter().filter(|instance| instance.touches(view.bounds)).zip(room) {
-            if mode.replace(instance.blend()) != Some(instance.blend()) {
-                blends.push((count, instance.blend()));
-            }
+            note(count, instance);
             *slot = *instance;
             count += 1;
         }
         count as usize
-    })
+    })?;
+    Ok((slice, count))
 }
 
 fn push_constants(job: &Job<'_>, view: &View, texels: &Image) -> Push {

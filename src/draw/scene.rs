@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::instance::{Features, Instance};
-use super::{Camera, Material, Sprite};
+use super::retained::Kept;
+use super::{Camera, Material, Retained, Sprite, SpriteBuffer};
 use crate::error::misuse;
 use crate::{Color, Error, Rect};
 
@@ -25,6 +26,8 @@ pub(super) struct State {
     pub scissor: Option<Rect>,
     pub mask: Option<usize>,
     pub material: Option<usize>,
+    /// An index of `Scene::kept`. A span with this state has no sprites of its own, and stands for those.
+    pub kept: Option<usize>,
 }
 
 /// What sprites must have in common to be drawn together.
@@ -94,6 +97,7 @@ pub struct Scene {
     pub(super) states: Vec<State>,
     pub(super) masks: Vec<MaskNode>,
     pub(super) materials: Vec<Material>,
+    pub(super) kept: Vec<Kept>,
     /// The first mistake made in building it, which drawing it reports.
     pub(super) fault: Option<Error>,
     state: u32,
@@ -112,6 +116,7 @@ impl Scene {
             states: vec![State::default()],
             masks: Vec::new(),
             materials: Vec::new(),
+            kept: Vec::new(),
             fault: None,
             state: 0,
             in_shape: false,
@@ -125,6 +130,7 @@ impl Scene {
         self.states.truncate(1);
         self.masks.clear();
         self.materials.clear();
+        self.kept.clear();
         (self.background, self.threshold, self.fault, self.state) = (background.into(), 0.5, None, 0);
     }
 
@@ -139,6 +145,32 @@ impl Scene {
             _ => list.spans.push(Span { start: list.instances.len(), layer: sprite.layer, batch, features }),
         }
         list.instances.push(instance);
+    }
+
+    /// Adds all of `sprites` to this layer, as they are when the scene is drawn.
+    pub fn retained(&mut self, sprites: &Retained, layer: i32) {
+        self.keep(Kept::Retained(sprites.0.clone()), layer);
+    }
+
+    /// Adds all of `sprites` to this layer, as the GPU has them when the scene is drawn.
+    pub fn sprite_buffer(&mut self, sprites: &SpriteBuffer, layer: i32) {
+        self.keep(Kept::Buffer(sprites.clone()), layer);
+    }
+
+    fn keep(&mut self, kept: Kept, layer: i32) {
+        if self.in_shape {
+            return self
+                .fail(misuse!(Order, "a mask's shape cannot be sprites that stay on the GPU; add them one by one"));
+        }
+        let batch = Batch { state: self.states.len() as u32, binding: 0, depth_tested: false };
+        self.states.push(State { kept: Some(self.kept.len()), ..self.current() });
+        self.kept.push(kept);
+        self.sprites.spans.push(Span {
+            start: self.sprites.instances.len(),
+            layer,
+            batch,
+            features: Features::empty(),
+        });
     }
 
     /// The alpha, after tint, from which a pixel of a sprite writes its id and depth, or counts as inside a mask. It

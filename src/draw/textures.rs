@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytemuck::{Pod, Zeroable};
 
 use super::atlas::{Atlas, Plot};
+use super::compositor::bins_on_host;
 use super::instance::Features;
 use super::mipmaps::append_levels;
 use super::sprite::pair;
@@ -113,6 +114,23 @@ struct Entry {
     home: Home,
     /// An update gave it soft texels that its handles do not know of.
     softened: bool,
+    /// These two are as in [`Texels`].
+    edit: u64,
+    alphas: Vec<u8>,
+}
+
+/// What the compositor may know of a texture.
+pub(super) struct Texels<'a> {
+    pub key: u32,
+    /// What [`Textures::edits`] was when it was last changed.
+    pub edit: u64,
+    /// Its place in its image.
+    pub rect: Rect,
+    /// Its layer, if that image is the atlas.
+    pub layer: Option<u32>,
+    pub nearest: bool,
+    /// Row by row. They are kept only where the host does the binning.
+    pub alphas: &'a [u8],
 }
 
 struct Upload {
@@ -139,11 +157,12 @@ pub(super) struct Textures {
     softened: usize,
     uploads: Outbox<Upload>,
     version: u64,
+    edits: u64,
     /// The table's buffer, and the version that it holds.
     uploaded: Staged<Option<(Buffer, u64)>>,
 }
 
-fn slot_of(key: u32) -> usize {
+pub(super) fn slot_of(key: u32) -> usize {
     (key & ((1 << SLOT_BITS) - 1)) as usize
 }
 
@@ -163,6 +182,7 @@ impl Textures {
             softened: 0,
             uploads: Outbox::default(),
             version: 0,
+            edits: 0,
             uploaded: Staged::new(None),
         }
     }
@@ -173,16 +193,16 @@ impl Textures {
         let mut features = Features::empty();
         features.set(Features::SOFT, is_soft(bitmap));
         features.set(Features::MIPMAPS, desc.mipmaps);
-        let plot = (desc.wrap == Wrap::Clamp && !desc.mipmaps).then(|| self.atlas.allocate(extent)).flatten();
+        let plain = desc.wrap == Wrap::Clamp && !desc.mipmaps;
+        // The total alpha of a texture this size still fits in 32 bits.
+        let binned = plain && bins_on_host(&self.device) && extent.area() <= 1 << 24;
+        let alphas = if binned { bitmap.pixels().iter().map(|pixel| pixel[3]).collect() } else { Vec::new() };
+        let plot = plain.then(|| self.atlas.allocate(extent)).flatten();
         let Some(plot) = plot else {
-            return Ok(self.insert(
-                Home::Own(self.own_image(bitmap, desc.mipmaps)?, sampler),
-                extent,
-                sampler,
-                features,
-            ));
+            let home = Home::Own(self.own_image(bitmap, desc.mipmaps)?, sampler);
+            return Ok(self.insert(home, extent, sampler, features, alphas));
         };
-        let texture = self.insert(Home::Atlas(plot), extent, sampler, features);
+        let texture = self.insert(Home::Atlas(plot), extent, sampler, features, alphas);
         self.uploads.push(Upload { key: texture.key, rect: extent.rect(), texels: bitmap.premultiplied().collect() });
         Ok(texture)
     }
@@ -194,7 +214,7 @@ impl Textures {
         self.check_room(image.extent())?;
         let mut features = Features::SOFT;
         features.set(Features::TEXELS_ARE_LIGHT, image.is_linear_light());
-        Ok(self.insert(Home::Borrowed(image.clone(), sampler), image.extent(), sampler, features))
+        Ok(self.insert(Home::Borrowed(image.clone(), sampler), image.extent(), sampler, features, Vec::new()))
     }
 
     pub fn update(&mut self, texture: &Texture, [x, y]: [i32; 2], bitmap: &Bitmap) -> Result<()> {
@@ -213,6 +233,12 @@ impl Textures {
         let Some(entry) = &mut self.entries[slot_of(texture.key)] else { return Ok(()) };
         if !entry.softened && !texture.features.contains(Features::SOFT) && is_soft(bitmap) {
             (entry.softened, self.softened) = (true, self.softened + 1);
+        }
+        self.edits += 1;
+        entry.edit = self.edits;
+        let rows = entry.alphas.chunks_exact_mut(whole.width as usize).skip(y as usize);
+        for (alphas, pixels) in rows.zip(bitmap.pixels().chunks_exact(rect.width as usize)) {
+            alphas[x as usize..].iter_mut().zip(pixels).for_each(|(alpha, pixel)| *alpha = pixel[3]);
         }
         match (replacement, &mut entry.home) {
             (Some(replacement), Home::Own(image, _)) => *image = replacement,
@@ -235,8 +261,24 @@ impl Textures {
         }
         self.uploads.retain(|upload| upload.key != texture.key);
         self.free.push_back((texture.key + (1 << SLOT_BITS)) & KEY_MASK);
-        (self.table[slot], self.version) = (Placement::VACANT, self.version + 1);
+        (self.table[slot], self.version, self.edits) = (Placement::VACANT, self.version + 1, self.edits + 1);
         Ok(())
+    }
+
+    /// How many times a texture has been added, changed or removed.
+    pub fn edits(&self) -> u64 {
+        self.edits
+    }
+
+    /// The texture in each slot of the table.
+    pub fn texels(&self) -> impl ExactSizeIterator<Item = Option<Texels<'_>>> {
+        self.entries.iter().map(|entry| {
+            let Entry { texture, home, edit, alphas, .. } = entry.as_ref()?;
+            let plot = if let Home::Atlas(plot) = home { Some(plot) } else { None };
+            let (rect, layer) = (plot.map_or(texture.extent().rect(), |plot| plot.rect), plot.map(|plot| plot.layer));
+            let nearest = texture.features.contains(Features::NEAREST);
+            Some(Texels { key: texture.key, edit: *edit, rect, layer, nearest, alphas })
+        })
     }
 
     /// What every run must allow for, beyond what its sprites' handles say.
@@ -303,7 +345,14 @@ impl Textures {
         Image::with_data(&self.device, &ImageDesc { levels, usage: Some(ImageUsage::SAMPLED), ..desc }, &texels)
     }
 
-    fn insert(&mut self, home: Home, extent: Extent, sampler: Sampler, mut features: Features) -> Texture {
+    fn insert(
+        &mut self,
+        home: Home,
+        extent: Extent,
+        sampler: Sampler,
+        mut features: Features,
+        alphas: Vec<u8>,
+    ) -> Texture {
         let key = self.free.pop_front().unwrap_or_else(|| {
             self.entries.push(None);
             self.table.push(Placement::VACANT);
@@ -323,7 +372,8 @@ impl Textures {
             layer_and_filter: pair(layer as u16, nearest.into()),
             key,
         };
-        self.entries[slot_of(key)] = Some(Entry { texture, home, softened: false });
+        self.edits += 1;
+        self.entries[slot_of(key)] = Some(Entry { texture, home, softened: false, edit: self.edits, alphas });
         self.version += 1;
         texture
     }

@@ -149,12 +149,12 @@ impl Adapter {
             name: text(properties.device_name_as_c_str()),
             driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
             api_version: version_parts(version),
-            kind: match properties.device_type {
+            kind: hide.kind.unwrap_or(match properties.device_type {
                 vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
                 vk::PhysicalDeviceType::INTEGRATED_GPU => AdapterKind::Integrated,
                 vk::PhysicalDeviceType::CPU => AdapterKind::Cpu,
                 _ => AdapterKind::Other,
-            },
+            }),
             limits: match hide.guaranteed_limits {
                 true => Limits::GUARANTEED,
                 false => Limits::new(&properties.limits, maintenance3.max_memory_allocation_size),

@@ -14,6 +14,8 @@ pub struct Restrictions {
     pub without_integer_samples: bool,
     /// Keep only this many bits of each timestamp. Zero means no timestamps.
     pub timestamp_bits: Option<u32>,
+    /// Claim to be this kind of device.
+    pub kind: Option<super::AdapterKind>,
 }
 
 /// A failure that is due at a later Vulkan call.

@@ -3,6 +3,7 @@
 mod attachments;
 mod backend;
 mod barriers;
+mod compositor;
 mod effects;
 mod extremes;
 mod faults;
@@ -15,6 +16,7 @@ mod order;
 mod picking;
 mod ping_pong;
 mod reference;
+mod retained;
 mod sampling;
 mod support;
 mod timing;

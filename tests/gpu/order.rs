@@ -35,7 +35,8 @@ fn a_thousand_interleaved_textures_take_as_few_draws_as_one() {
         let canvas = gpu.canvas(100, 100)?;
         gpu.on_each_path(|gpu| {
             let mut commands = Vec::new();
-            for kinds in [1, 1000] {
+            // The first frame may also prepare the textures.
+            for kinds in [1, 1, 1000] {
                 let mut scene = Scene::new(Color::BLACK);
                 let place = |i: usize| [(i % 100) as f32, (i / 100) as f32];
                 scene.extend((0..10_000).map(|i| Sprite::new(&textures[i % kinds]).at(place(i)).size([1.0; 2])));
@@ -43,7 +44,7 @@ fn a_thousand_interleaved_textures_take_as_few_draws_as_one() {
                 let counters = gpu.queue.last_frame().counters();
                 commands.push(counters.draws + counters.dispatches);
             }
-            assert_eq!(commands[0], commands[1]);
+            assert_eq!(commands[1], commands[2]);
             Ok(())
         })
     });

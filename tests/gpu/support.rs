@@ -1,6 +1,6 @@
 //! Opens a validated device for a test, and fails the test on any message or leak.
 
-use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Texture, TextureDesc};
+use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Scene, Texture, TextureDesc};
 use ashglow::gpu::ash::vk;
 use ashglow::gpu::*;
 use ashglow::{Bitmap, Extent, Misuse, Result};
@@ -27,6 +27,7 @@ pub fn restrictions() -> Restrictions {
         without_format: Some(vk::Format::D24_UNORM_S8_UINT),
         without_integer_samples: true,
         timestamp_bits: Some(36),
+        kind: None,
     }
 }
 
@@ -129,7 +130,14 @@ impl Gpu {
 
     /// Runs `test` once for each way in which the painter can draw.
     pub fn on_each_path(&mut self, mut test: impl FnMut(&mut Gpu) -> Result<()>) -> Result<()> {
-        test(self)
+        for path in [DrawPath::Raster, DrawPath::Compute] {
+            // The harness shows this only if the test fails.
+            println!("drawing by {path:?}");
+            self.painter.set_path(path);
+            test(self)?;
+        }
+        self.painter.set_path(DrawPath::Auto);
+        Ok(())
     }
 }
 

@@ -84,14 +84,11 @@ vec4 unpack_tint(uint tint) {
     return premultiply(TARGET_IS_LIGHT ? vec4(to_linear(straight.rgb), straight.a) : straight);
 }
 
-// The sprite's premultiplied colour at `point`: a position in texels, or in pixels from a box's centre.
-vec4 shade(sampler2DArray texels, vec2 texel_size, Paint paint, vec4 tint, vec2 point) {
-    vec4 color = vec4(1.0);
-    if (LINEAR || NEAREST) {
-        color = sample_texture(texels, texel_size, paint, point);
-        if (TEXELS_ARE_LIGHT != TARGET_IS_LIGHT) {
-            color = TARGET_IS_LIGHT ? premultiplied_to_linear(color) : premultiplied_to_stored(color);
-        }
+// The sprite's premultiplied colour at `point`, where its texture has `texel`.
+vec4 shade_texel(vec4 texel, Paint paint, vec4 tint, vec2 point) {
+    vec4 color = texel;
+    if (TEXELS_ARE_LIGHT != TARGET_IS_LIGHT) {
+        color = TARGET_IS_LIGHT ? premultiplied_to_linear(color) : premultiplied_to_stored(color);
     }
     if (BOXES && paint.kind == PAINT_BOX) {
         color = vec4(box_coverage(paint.bounds, point));
@@ -100,6 +97,12 @@ vec4 shade(sampler2DArray texels, vec2 texel_size, Paint paint, vec4 tint, vec2 
         color = vec4(1.0);
     }
     return TINTED ? color * tint : color;
+}
+
+// The sprite's premultiplied colour at `point`: a position in texels, or in pixels from a box's centre.
+vec4 shade(sampler2DArray texels, vec2 texel_size, Paint paint, vec4 tint, vec2 point) {
+    vec4 texel = LINEAR || NEAREST ? sample_texture(texels, texel_size, paint, point) : vec4(1.0);
+    return shade_texel(texel, paint, tint, point);
 }
 
 #endif

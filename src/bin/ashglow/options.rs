@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use ashglow::Extent;
-use ashglow::gpu::DeviceDesc;
+use ashglow::draw::{DrawPath, Painter};
+use ashglow::gpu::{Device, DeviceDesc};
 use clap::value_parser;
 
 pub const MOST_PIXELS_A_SIDE: u32 = 16_384;
@@ -56,8 +57,29 @@ pub struct SceneOptions {
     /// Whether the scene is for a window, which a file need not fit in.
     #[arg(skip)]
     pub in_window: bool,
+    /// How sprites are drawn: by rasterising, by the compute compositor, or by whichever suits the device and the scene
+    #[arg(long, value_name = "auto|raster|compute", default_value = "auto", value_parser = parse_path)]
+    pub path: DrawPath,
     #[command(flatten)]
     pub gpu: DeviceOptions,
+}
+
+impl SceneOptions {
+    /// A painter that draws by `--path`.
+    pub fn painter(&self, device: &Device) -> ashglow::Result<Painter> {
+        let mut painter = Painter::new(device)?;
+        painter.set_path(self.path);
+        Ok(painter)
+    }
+}
+
+fn parse_path(text: &str) -> Result<DrawPath, &'static str> {
+    match text {
+        "auto" => Ok(DrawPath::Auto),
+        "raster" => Ok(DrawPath::Raster),
+        "compute" => Ok(DrawPath::Compute),
+        _ => Err("use auto, raster or compute"),
+    }
 }
 
 pub fn parse_size(text: &str) -> Result<Extent, String> {

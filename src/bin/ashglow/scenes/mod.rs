@@ -4,6 +4,7 @@ mod art;
 mod files;
 mod sprites;
 mod tiles;
+mod world;
 
 use std::path::Path;
 
@@ -24,6 +25,7 @@ type Builder = dyn Fn(&Device, &Setup) -> Built;
 /// Every built-in scene.
 const BUILT_IN: &[(&str, Build)] = &[
     ("sprites", sprites::build), // Moving sprites with ids and a trail.
+    ("world", world::build),     // A million retained sprites under a moving camera.
     ("tiles", tiles::build),     // A classic software-sprite test.
 ];
 

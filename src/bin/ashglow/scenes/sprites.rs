@@ -41,7 +41,7 @@ struct Sprites {
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
     let extent = options.size.unwrap_or(Extent::new(1280, 720));
-    let mut painter = Painter::new(device)?;
+    let mut painter = options.painter(device)?;
     let mut add = |bitmap: &ashglow::Bitmap| {
         let scale = SIDE / bitmap.extent().as_vec2().max_element();
         Ok((painter.add_texture_with(bitmap, &TextureDesc { mipmaps: scale < 0.5, ..TextureDesc::default() })?, scale))

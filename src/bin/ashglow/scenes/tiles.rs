@@ -37,7 +37,7 @@ struct Tiles {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
-    let (mut painter, mut rng) = (Painter::new(device)?, Rng::with_seed(options.seed));
+    let (mut painter, mut rng) = (options.painter(device)?, Rng::with_seed(options.seed));
     let mut add = |bitmap: &ashglow::Bitmap| painter.add_texture_with(bitmap, &TextureDesc::NEAREST);
     let kinds = (0..4).map(|kind| add(&art::tile(kind))).collect::<Result<Vec<_>>>()?;
     let looks = match image {

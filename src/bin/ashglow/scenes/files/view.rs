@@ -57,7 +57,7 @@ impl<C: Content> Viewer<C> {
     }
 
     fn new(device: &Device, setup: &Setup, data: C::Data) -> Result<Self> {
-        let mut painter = Painter::new(device)?;
+        let mut painter = setup.options.painter(device)?;
         let content = C::new(&mut painter, data, setup.options.in_window)?;
         let (bounds, most) = (content.bounds(), device.limits().image_size);
         let extent = setup.options.size.unwrap_or(if setup.options.in_window { WINDOW } else { bounds.extent() });

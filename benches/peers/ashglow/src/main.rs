@@ -1,0 +1,79 @@
+//! ashglow through its public API, with default settings. Like the other peers, it moves every sprite on the host and
+//! draws those on screen afresh in each frame.
+//!
+//! `--ids` also writes each pixel's topmost sprite. `--raster` and `--compute` force a path.
+
+use std::cell::RefCell;
+
+use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Scene, Sprite, TextureDesc};
+use ashglow::gpu::{Device, DeviceDesc, Queue, QueueDesc};
+use ashglow::{Bitmap, Color, Extent, Rect, Result};
+use peer_common::{Args, measure, on_screen};
+
+/// The same 32 bytes that the wgpu peer keeps for a sprite.
+struct Quad {
+    centre: [f32; 2],
+    size: [f32; 2],
+    source: [u16; 4],
+    angle: f32,
+    tint: [u8; 4],
+}
+
+impl Quad {
+    fn new(sprite: &peer_common::Sprite) -> Self {
+        let [left, top, right, bottom] = sprite.source.map(|edge| edge as u16);
+        let (source, tint) = ([left, top, right - left, bottom - top], sprite.tint.map(|c| (c * 255.0).round() as u8));
+        Self { centre: sprite.centre, size: sprite.size, source, angle: sprite.angle, tint }
+    }
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse(&["ids", "raster", "compute"]);
+    let folder = peer_common::Scene::load(&args.scene_dir);
+    let device = Device::new(&DeviceDesc::default())?;
+    eprintln!("device: {}, {}", device.adapter().name, device.adapter().driver);
+    let queue = RefCell::new(Queue::new(&device, &QueueDesc::default())?);
+    let desc = CanvasDesc { ids: args.has("ids"), ..CanvasDesc::new(Extent::new(folder.width, folder.height)) };
+    let canvas = Canvas::new(&device, &desc)?;
+
+    let mut painter = Painter::new(&device)?;
+    if args.has("raster") || args.has("compute") {
+        painter.set_path(if args.has("raster") { DrawPath::Raster } else { DrawPath::Compute });
+    }
+    let atlas = Bitmap::new(Extent::new(folder.atlas_width, folder.atlas_height), folder.atlas.as_chunks().0.to_vec())?;
+    let desc = if folder.linear { TextureDesc::default() } else { TextureDesc::NEAREST };
+    let atlas = painter.add_texture_with(&atlas, &desc)?;
+
+    let mut quads: Vec<Quad> = folder.sprites.iter().map(Quad::new).collect();
+    let motions: Vec<_> = folder.sprites.iter().map(|sprite| sprite.motion).collect();
+    let (world, view, mut scene) = (folder.world, folder.view(), Scene::new(None));
+    let mut submit = || -> Result<()> {
+        scene.reset(Color::BLACK);
+        scene.extend(quads.iter_mut().zip(&motions).zip(0..).filter_map(|((quad, motion), id)| {
+            motion.apply(&mut quad.centre, &mut quad.angle, world);
+            on_screen(quad.centre, quad.size, view).then(|| {
+                let [x, y, width, height] = quad.source;
+                let sprite = Sprite::new(&atlas).source(Rect::new(x.into(), y.into(), width.into(), height.into()));
+                sprite.centered().at(quad.centre).size(quad.size).rotation(quad.angle).tint(quad.tint).id(id)
+            })
+        }));
+        let mut queue = queue.borrow_mut();
+        let mut frame = queue.begin_frame()?;
+        painter.draw(&mut frame, &canvas, &scene)?;
+        frame.submit().map(drop)
+    };
+    measure("ashglow", &args, || submit().expect("draw"), || queue.borrow_mut().wait_idle().expect("wait for the GPU"));
+
+    if let Some(path) = &args.png {
+        let mut queue = queue.borrow_mut();
+        let mut frame = queue.begin_frame()?;
+        let (colors, ids) = (frame.read_image(canvas.color())?, canvas.ids().map(|ids| frame.read_image(ids)));
+        frame.submit()?;
+        folder.save_png(path, &colors.bytes()?);
+        if let Some(ids) = ids {
+            // Red, green and blue are the id's low three bytes; white is "no sprite".
+            folder.save_png(&path.with_extension("ids.png"), &ids?.bytes()?);
+        }
+    }
+    Ok(())
+}

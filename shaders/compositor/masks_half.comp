@@ -1,0 +1,3 @@
+#version 450
+#define HALF
+#include "masks.glsl"
