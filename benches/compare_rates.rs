@@ -10,7 +10,8 @@ use ashglow::{Error, Result};
 
 fn load(folder: &Path) -> Result<Vec<Report>> {
     let entries = folder.read_dir().map_err(|error| Error::file(folder, error))?;
-    entries.flatten().map(|entry| Report::load(entry.path())).collect()
+    let paths = entries.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).map(Report::load).collect()
 }
 
 /// `report` with only scene `index`, and with `change` made to it.

@@ -1,21 +1,18 @@
 //! Runs scenes without a window, and records every frame.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
 
 use super::capacity::Search;
-use super::record::{self, Sample, millis};
-use super::{Capacity, Picture, Report, SceneRecord};
+use super::record::{self, millis};
+use super::run::Run;
+use super::{Capacity, Report, SceneRecord};
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{Device, DeviceDesc, Frame, Image, Queue, QueueDesc, Receipt};
-
-/// A search's trial ends after this long, once it has a few frames: a count that is far too high is plain at once.
-const TRIAL_TIME: Duration = Duration::from_secs(1);
+use crate::gpu::{Device, DeviceDesc, Frame, Image};
 
 /// A scene that can be benchmarked.
 pub trait Workload {
@@ -41,7 +38,7 @@ pub struct BenchDesc<'a> {
     pub frames: u32,
     /// How many to draw and leave out before those. The default is 20.
     pub warmup: u32,
-    /// Whether to gather pipeline statistics, on a device that has them. See [`Queue::set_statistics`].
+    /// Whether to gather pipeline statistics, on a device that has them. See [`Statistics`](crate::gpu::Statistics).
     pub statistics: bool,
 }
 
@@ -99,20 +96,11 @@ type Watcher<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
 /// # Ok::<(), ashglow::Error>(())
 /// ```
 pub struct Bench<'a> {
-    queue: Queue,
+    device: Device,
     report: Report,
-    origin: Instant,
-    plan: Plan,
+    plan: Run,
     watcher: Watcher<'a>,
     stopped: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Plan {
-    warmup: u32,
-    frames: u32,
-    /// A trial only finds out the frame time, and may end early.
-    trial: bool,
 }
 
 impl<'a> Bench<'a> {
@@ -123,12 +111,10 @@ impl<'a> Bench<'a> {
         ensure!(warmup <= most, Value, "BenchDesc::warmup is {warmup}; use 0 to {most}");
         let origin = Instant::now();
         let device = Device::new(&desc.device)?;
-        let mut queue = Queue::new(&device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
-        queue.set_statistics(desc.statistics);
         let mut report = Report::new(record::device(device.adapter(), device.validation_layer_version().is_some()));
         report.startup_ms = Some(millis(origin.elapsed()));
-        let plan = Plan { warmup, frames, trial: false };
-        Ok(Self { queue, report, origin, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
+        let plan = Run { warmup, frames, statistics: desc.statistics, trial: false, origin };
+        Ok(Self { device, report, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
     }
 
     /// Calls `watcher` after every frame. If it breaks, the scene under way is given up, later runs do nothing, and the
@@ -167,7 +153,7 @@ impl<'a> Bench<'a> {
         let valid = target_fps.is_finite() && target_fps > 0.0 && most > 0;
         ensure!(valid, Value, "the target is {target_fps} fps for a count up to {most}; both must be above zero");
         let mut search = Search::new(1000.0 / target_fps, most);
-        let trial = Plan { warmup: self.plan.warmup.min(5), frames: self.plan.frames.min(30), trial: true };
+        let trial = Run { warmup: self.plan.warmup.min(5), frames: self.plan.frames.min(30), trial: true, ..self.plan };
         let mut pictures = BTreeSet::new();
         loop {
             let (count, last) = search.next();
@@ -192,8 +178,8 @@ impl<'a> Bench<'a> {
 
     /// Closes the device. Returns the report, and whatever the validation layer said on closing, such as a leak.
     pub fn finish(self) -> (Report, Result<()>) {
-        let validation = self.queue.device().validation();
-        drop(self.queue);
+        let validation = self.device.validation();
+        drop(self.device);
         (self.report, validation.check())
     }
 
@@ -202,7 +188,7 @@ impl<'a> Bench<'a> {
         &mut self,
         name: &str,
         variant: Option<&str>,
-        plan: Plan,
+        plan: Run,
         make: impl FnOnce(&Device) -> Result<W>,
     ) -> Result<Option<SceneRecord>> {
         if self.stopped {
@@ -210,69 +196,13 @@ impl<'a> Bench<'a> {
         }
         // This stands unless the scene reaches its end.
         let earlier = std::mem::replace(&mut self.report.interrupted, true);
-        let device = self.queue.device().clone();
-        let (began, compiled_before) = (Instant::now(), device.pipelines_compiled().1);
-        let compiling = || device.pipelines_compiled().1 - compiled_before;
-        let mut workload = make(&device)?;
-        let mut scene = SceneRecord {
-            name: name.into(),
-            variant: variant.map(Into::into),
-            warmup: plan.warmup,
-            setup_ms: Some(millis(began.elapsed().saturating_sub(compiling()))),
-            ..SceneRecord::default()
-        };
-
-        let samples = self.draw_frames(&scene.label(), plan, &mut workload)?;
-        if self.stopped {
-            return Ok(None);
-        }
-        scene.pipelines_ms = Some(millis(compiling()));
-        scene.first_frame_ms = samples.first().map(|sample| millis(sample.wall));
-        let measured = samples.iter().skip(plan.warmup as usize);
-        scene.frames = measured.map(|sample| record::frame(sample, self.origin)).collect();
-        scene.settings = BTreeMap::from_iter(workload.settings());
-        let mut frame = self.queue.begin_frame()?;
-        let readback = frame.read_image(&workload.picture())?;
-        frame.submit()?;
-        scene.picture = Some(Picture::of(&readback.bitmap()?));
-        device.validation().check()?;
-        self.report.interrupted = earlier;
-        Ok(Some(scene))
-    }
-
-    /// Draws with frames in flight, as an application would.
-    fn draw_frames(&mut self, label: &str, plan: Plan, workload: &mut impl Workload) -> Result<Vec<Sample>> {
-        // What came before, such as the reading of the last scene's picture, is no part of this run.
-        self.queue.wait_idle()?;
-        self.queue.drain_timings()?.for_each(drop);
-
-        let (began, frames, mut timings) = (Instant::now(), plan.warmup + plan.frames, Vec::new());
-        let completions = std::thread::scope(|threads| {
-            // The recording thread would notice a completion late whenever it is the slower side.
-            let (submitted, receipts) = mpsc::channel::<Receipt>();
-            let clock = threads.spawn(|| -> Result<Vec<_>> {
-                receipts.into_iter().map(|receipt| receipt.wait().map(|()| Instant::now())).collect()
-            });
-            for number in 1..=frames {
-                let mut frame = self.queue.begin_frame()?;
-                workload.draw(&mut frame)?;
-                // The other thread has hung up only if it has an error, which joining it returns.
-                let _ = submitted.send(frame.submit()?);
-                timings.extend(self.queue.drain_timings()?);
-                self.stopped = (self.watcher)(Progress { label, frame: number, frames }).is_break();
-                let enough = plan.trial && number >= plan.warmup + 5 && began.elapsed() > TRIAL_TIME;
-                if self.stopped || enough {
-                    break;
-                }
-            }
-            drop(submitted);
-            clock.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
-        self.queue.wait_idle()?;
-        timings.extend(self.queue.drain_timings()?);
-
-        let before = [began].into_iter().chain(completions.iter().copied());
-        let walls = completions.iter().zip(before).map(|(&done, before)| done - before);
-        Ok(walls.zip(timings).map(|(wall, timing)| Sample { wall, timing }).collect())
+        let scene = SceneRecord { name: name.into(), variant: variant.map(Into::into), ..SceneRecord::default() };
+        let (label, frames) = (&scene.label(), plan.warmup + plan.frames);
+        let carry_on = |frame| (self.watcher)(Progress { label, frame, frames }).is_continue();
+        let scene = plan.measure(&self.device, scene, make, carry_on)?;
+        self.device.validation().check()?;
+        self.stopped = scene.is_none();
+        self.report.interrupted = earlier || self.stopped;
+        Ok(scene)
     }
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::text::{columns, indented, ms, plain, printable};
-use super::verdict::{FEWEST_SAMPLES, judge};
-use super::{Clock, Report, SceneRecord, Series, Verdict};
+use super::verdict::{Bar, FEWEST_SAMPLES, judge};
+use super::{Clock, Report, SceneRecord, Series, Summary, Verdict};
 use crate::Result;
 use crate::error::ensure;
 
@@ -42,6 +42,8 @@ pub struct SceneChange {
     pub label: String,
     /// The frame's wall, CPU and GPU time, then each pass's GPU time.
     pub changes: Vec<Change>,
+    /// The machine's speed during the new run over its speed during the old, where both measured it on one driver.
+    pub machine: Option<f64>,
     /// Whether its picture is blank now and was not before, which is a regression however fast it is.
     pub went_blank: bool,
 }
@@ -71,11 +73,15 @@ impl Comparison {
         let valid = threshold.is_finite() && threshold >= 0.0;
         ensure!(valid, Value, "the threshold is {threshold}; give a percentage of 0 or more");
         let (mut scenes, mut notes) = (Vec::new(), circumstances(old, new));
+        // Another driver, or fewer threads, is a change to show, and not noise to allow for.
+        let alike = (&old.device, &old.host) == (&new.device, &new.host);
         for pair in pair_up(&old.scenes, &new.scenes, SceneRecord::label) {
             match pair {
                 (Some(old), Some(new)) => {
                     notes.extend(conditions(old, new));
-                    scenes.push(SceneChange::new(old, new, 1.0 + threshold / 100.0));
+                    let machine =
+                        machine_speed(old).zip(machine_speed(new)).filter(|_| alike).map(|(old, new)| new / old);
+                    scenes.push(SceneChange::new(old, new, 1.0 + threshold / 100.0, machine));
                 }
                 (Some(old), None) => notes.push(format!("The scene {} is missing from the new report.", old.label())),
                 (None, new) => notes.extend(new.map(|new| format!("The scene {} is new.", new.label()))),
@@ -104,7 +110,7 @@ impl Comparison {
 }
 
 impl SceneChange {
-    fn new(old: &SceneRecord, new: &SceneRecord, limit: f64) -> Self {
+    fn new(old: &SceneRecord, new: &SceneRecord, limit: f64, machine: Option<f64>) -> Self {
         // Recording a pass takes microseconds, and the frame's CPU time covers it.
         let judged = |series: &Series| series.path.is_empty() || series.clock == Clock::Gpu;
         let [before, after] = [old, new].map(|scene| scene.series().into_iter().filter(judged).collect::<Vec<_>>());
@@ -114,7 +120,13 @@ impl SceneChange {
         let change = |(old, new): (Option<&Series>, Option<&Series>)| {
             let Series { path, clock, .. } = old.or(new)?;
             let verdict = match (old, new) {
-                (Some(old), Some(new)) => judge(&old.samples, &new.samples, limit, floor(*clock)),
+                (Some(old), Some(new)) => {
+                    // A faster machine may hide part of a regression. But only whole frames are sure to gain from it:
+                    // the host's work, and a small pass, may use one core.
+                    let raw_limit = if path.is_empty() && *clock != Clock::Cpu { limit.sqrt() } else { limit };
+                    let bar = Bar { limit, raw_limit, floor: floor(*clock), machine: machine.unwrap_or(1.0) };
+                    judge(&old.samples, &new.samples, bar)
+                }
                 (Some(_), None) => Verdict::Removed,
                 (None, _) => Verdict::Added,
             };
@@ -123,13 +135,19 @@ impl SceneChange {
         let pairs = pair_up(&before, &after, |series| (series.path.clone(), series.clock));
         let blank = |scene: &SceneRecord| scene.picture.as_ref().map(|picture| picture.blank);
         let went_blank = (blank(old), blank(new)) == (Some(false), Some(true));
-        Self { label: new.label(), changes: pairs.into_iter().filter_map(change).collect(), went_blank }
+        Self { label: new.label(), changes: pairs.into_iter().filter_map(change).collect(), machine, went_blank }
     }
 
     /// Whether any time regressed, or the picture went blank.
     pub fn regressed(&self) -> bool {
         self.went_blank || self.changes.iter().any(|change| change.verdict == Verdict::Regressed)
     }
+}
+
+fn machine_speed(scene: &SceneRecord) -> Option<f64> {
+    let speeds: Vec<_> = scene.frames.iter().filter_map(|frame| frame.machine_speed).collect();
+    // A reading or two could be noise themselves.
+    Summary::of(&speeds).filter(|speeds| speeds.samples >= 3 && speeds.median > 0.0).map(|speeds| speeds.median)
 }
 
 /// Pairs the items that have the same key, in the old order, and puts those that are only new last.
@@ -150,6 +168,7 @@ fn circumstances(old: &Report, new: &Report) -> Vec<String> {
             ("devices", device.name.clone()),
             ("drivers", device.driver.clone()),
             ("machines", format!("{} with {} cores", host.platform, host.cores)),
+            ("driver variables", format!("{:?}", host.driver_variables)),
             ("builds", if host.debug_build { "debug" } else { "release" }.into()),
             ("validation settings", if device.validation { "on" } else { "off" }.into()),
             ("ashglow versions", report.version.clone()),
@@ -190,6 +209,7 @@ impl Change {
             Verdict::Same => "",
             Verdict::Regressed => "REGRESSION",
             Verdict::Improved => "faster",
+            Verdict::Machine => "noise: the machine's speed changed",
             Verdict::Noisy => "noise: only in part of the run",
             Verdict::Slight => "too small a part of the frame to judge",
             Verdict::Unmeasured if ratio.is_none() => "times are missing",
@@ -208,7 +228,8 @@ impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for scene in &self.scenes {
             let blank = if scene.went_blank { ": REGRESSION, the picture is now blank" } else { "" };
-            writeln!(f, "{}{blank}", printable(&scene.label))?;
+            let machine = scene.machine.map(|ratio| format!(" (machine speed {:+.0}%)", (ratio - 1.0) * 100.0));
+            writeln!(f, "{}{}{blank}", printable(&scene.label), machine.unwrap_or_default())?;
             let heading = ["median ms", "", "old", "new", "change"].map(String::from).to_vec();
             let rows: Vec<_> = [heading].into_iter().chain(scene.changes.iter().map(Change::cells)).collect();
             columns(f, &rows, |column| !(2..5).contains(&column))?;

@@ -16,6 +16,7 @@ pub mod npy;
 mod picture;
 mod record;
 mod report;
+mod run;
 mod series;
 mod stats;
 mod table;
@@ -24,6 +25,7 @@ mod tests;
 mod text;
 mod trace;
 mod verdict;
+mod yardstick;
 
 pub use bench::{Bench, BenchDesc, Progress, Workload};
 pub use compare::{Change, Comparison, SceneChange};

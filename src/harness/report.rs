@@ -1,7 +1,7 @@
 //! What a benchmark found, as plain data. These types are the JSON format: a field's name and meaning never change
 //! within a format number, and every field added to one must have a default.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -68,6 +68,8 @@ pub struct HostRecord {
     pub cores: usize,
     /// Whether this was a debug build, whose CPU times mean little.
     pub debug_build: bool,
+    /// The environment variables that tune lavapipe, such as `LP_NUM_THREADS=1`.
+    pub driver_variables: Vec<String>,
 }
 
 /// One scene's run.
@@ -120,6 +122,9 @@ pub struct FrameRecord {
     /// The first and the last timestamp, as the device wrote them.
     #[serde(default)]
     pub ticks: [Option<u64>; 2],
+    /// On a software device, after some frames: how many times a second the machine could do one fixed piece of work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine_speed: Option<f64>,
     /// Counts by name: `passes`, `draws`, `dispatches`, `barriers`, `uploaded_bytes` and `memory_bytes`.
     #[serde(default)]
     pub counters: BTreeMap<String, u64>,
@@ -192,6 +197,7 @@ impl Report {
                 platform: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
                 cores: std::thread::available_parallelism().map_or(1, usize::from),
                 debug_build: cfg!(debug_assertions),
+                driver_variables: driver_variables(),
             },
             startup_ms: None,
             capacities: Vec::new(),
@@ -238,6 +244,12 @@ impl Report {
         }
         Ok(report)
     }
+}
+
+fn driver_variables() -> Vec<String> {
+    let all = std::env::vars_os().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+    let tuning = all.filter(|variable| variable.starts_with("LP_") || variable.starts_with("GALLIVM_"));
+    BTreeSet::from_iter(tuning).into_iter().collect()
 }
 
 impl FrameRecord {

@@ -144,6 +144,22 @@ fn drift_and_bursts_are_no_regression_but_a_doubling_is() {
 }
 
 #[test]
+fn the_speed_of_the_machine_is_allowed_for_unless_its_set_up_changed() {
+    let at = |speed: f64, cost: f64| {
+        let mut report = report(100, |_| vec![pass("draw", 8.0 * cost / speed)]);
+        report.scenes[0].frames.iter_mut().step_by(5).for_each(|frame| frame.machine_speed = Some(200.0 * speed));
+        report
+    };
+    assert_eq!(verdict(&compare(&at(1.0, 1.0), &at(0.5, 1.0)), "draw"), Verdict::Machine);
+    assert!(!compare(&at(1.0, 1.0), &at(0.5, 1.0)).regressed() && !compare(&at(0.5, 1.0), &at(1.0, 1.0)).regressed());
+    assert!(compare(&at(1.0, 1.0), &at(0.5, 2.0)).regressed() && compare(&at(0.65, 1.0), &at(1.0, 2.0)).regressed());
+
+    let mut one_thread = at(0.5, 1.0);
+    one_thread.host.driver_variables.push("LP_NUM_THREADS=1".into());
+    assert!(compare(&at(1.0, 1.0), &one_thread).regressed());
+}
+
+#[test]
 fn one_pass_can_fail_the_gate_unless_it_is_slight() {
     let with = |blur, tiny| report(100, |_| vec![pass("draw", 20.0), pass("blur", blur), pass("tiny", tiny)]);
     let comparison = compare(&with(2.0, 0.01), &with(4.0, 0.05));
