@@ -34,13 +34,17 @@ fn double_everything(scene: &mut SceneRecord) {
     }
 }
 
-/// The frame's own times stay as they were, so that only the pass can give it away.
 fn double_the_costliest_pass(scene: &mut SceneRecord) {
     let passes = scene.series().into_iter().filter(|series| series.path.len() == 1);
     let total = |series: &Series| series.samples.iter().sum::<f64>();
     let Some(costliest) = passes.max_by(|a, b| total(a).total_cmp(&total(b))) else { return };
-    let all = scene.frames.iter_mut().flat_map(|frame| &mut frame.passes);
-    all.filter(|pass| pass.name == costliest.path[0]).for_each(double);
+    for frame in &mut scene.frames {
+        for pass in frame.passes.iter_mut().filter(|pass| pass.name == costliest.path[0]) {
+            let extra = pass.gpu_ms.unwrap_or(0.0);
+            (frame.wall_ms, frame.gpu_ms) = (frame.wall_ms + extra, frame.gpu_ms.map(|ms| ms + extra));
+            double(pass);
+        }
+    }
 }
 
 /// How many pairs of an old and a new report fail the gate, out of how many. No run is paired with itself.

@@ -5,13 +5,10 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::text::{columns, indented, ms, plain, printable};
-use super::verdict::{Bar, FEWEST_SAMPLES, judge};
+use super::verdict::{FEWEST_SAMPLES, Judge};
 use super::{Clock, Report, SceneRecord, Series, Summary, Verdict};
 use crate::Result;
 use crate::error::ensure;
-
-/// A change below this part of the frame is not judged: the scheduler alone can double a pass of microseconds.
-const SLIGHT: f64 = 0.03;
 
 /// What changed between two reports. Its `Display` is the table of changes.
 ///
@@ -115,18 +112,11 @@ impl SceneChange {
         let judged = |series: &Series| series.path.is_empty() || series.clock == Clock::Gpu;
         let [before, after] = [old, new].map(|scene| scene.series().into_iter().filter(judged).collect::<Vec<_>>());
         let median = |series: Option<&Series>| Some(series?.summary()?.median);
-        // The wall time and the GPU time are the first and third series.
-        let floor = |clock| SLIGHT * median(before.get(if clock == Clock::Gpu { 2 } else { 0 })).unwrap_or(0.0);
+        let judge = Judge::new([&before, &after], limit, machine, machine_speed(old).is_some());
         let change = |(old, new): (Option<&Series>, Option<&Series>)| {
             let Series { path, clock, .. } = old.or(new)?;
             let verdict = match (old, new) {
-                (Some(old), Some(new)) => {
-                    // A faster machine may hide part of a regression. But only whole frames are sure to gain from it:
-                    // the host's work, and a small pass, may use one core.
-                    let raw_limit = if path.is_empty() && *clock != Clock::Cpu { limit.sqrt() } else { limit };
-                    let bar = Bar { limit, raw_limit, floor: floor(*clock), machine: machine.unwrap_or(1.0) };
-                    judge(&old.samples, &new.samples, bar)
-                }
+                (Some(old), Some(new)) => judge.verdict(old, new),
                 (Some(_), None) => Verdict::Removed,
                 (None, _) => Verdict::Added,
             };
@@ -209,9 +199,9 @@ impl Change {
             Verdict::Same => "",
             Verdict::Regressed => "REGRESSION",
             Verdict::Improved => "faster",
-            Verdict::Machine => "noise: the machine's speed changed",
+            Verdict::Drift => "drift: the machine, or the rest of the frame, moved too",
             Verdict::Noisy => "noise: only in part of the run",
-            Verdict::Slight => "too small a part of the frame to judge",
+            Verdict::Slight => "too small to judge",
             Verdict::Unmeasured if ratio.is_none() => "times are missing",
             Verdict::Unmeasured => "too few samples to judge",
             Verdict::Removed => "disappeared: missing from the new report",

@@ -150,13 +150,22 @@ fn the_speed_of_the_machine_is_allowed_for_unless_its_set_up_changed() {
         report.scenes[0].frames.iter_mut().step_by(5).for_each(|frame| frame.machine_speed = Some(200.0 * speed));
         report
     };
-    assert_eq!(verdict(&compare(&at(1.0, 1.0), &at(0.5, 1.0)), "draw"), Verdict::Machine);
+    assert_eq!(verdict(&compare(&at(1.0, 1.0), &at(0.5, 1.0)), "draw"), Verdict::Drift);
     assert!(!compare(&at(1.0, 1.0), &at(0.5, 1.0)).regressed() && !compare(&at(0.5, 1.0), &at(1.0, 1.0)).regressed());
     assert!(compare(&at(1.0, 1.0), &at(0.5, 2.0)).regressed() && compare(&at(0.65, 1.0), &at(1.0, 2.0)).regressed());
 
     let mut one_thread = at(0.5, 1.0);
     one_thread.host.driver_variables.push("LP_NUM_THREADS=1".into());
     assert!(compare(&at(1.0, 1.0), &one_thread).regressed());
+}
+
+#[test]
+fn a_pass_that_drifted_with_the_rest_of_its_frame_is_no_regression() {
+    let with = |draw, blur| report(100, |_| vec![pass("draw", draw), pass("blur", blur)]);
+    assert_eq!(verdict(&compare(&with(4.0, 4.0), &with(5.8, 5.2)), "draw"), Verdict::Drift);
+    assert_eq!(verdict(&compare(&with(4.0, 4.0), &with(5.8, 4.0)), "draw"), Verdict::Regressed);
+    assert_eq!(verdict(&compare(&with(4.0, 4.0), &with(8.0, 8.0)), "draw"), Verdict::Regressed);
+    assert_eq!(verdict(&compare(&with(4.0, 4.0), &with(4.9, 2.0)), "draw"), Verdict::Same);
 }
 
 #[test]
