@@ -42,6 +42,8 @@ pub struct Input {
     pub cursor: Vec2,
     /// Where it was when a button last went down. A quick drag has moved on by the time that a frame sees the press.
     pub press_cursor: Vec2,
+    /// Where it was when a button last came up.
+    pub release_cursor: Vec2,
     /// Whether the pointer is over the window, and not over something that took its events.
     pub hovering: bool,
     /// Notches of the wheel since the frame before. Up and left are positive.
@@ -55,7 +57,8 @@ pub struct Input {
     /// A file that was dropped on the window since the frame before.
     pub dropped_file: Option<PathBuf>,
     window_cursor: Vec2,
-    window_press_cursor: Vec2,
+    /// At the last press, and at the last release.
+    window_clicks: [Vec2; 2],
     down: Vec<Switch>,
     pressed: Vec<Switch>,
     released: Vec<Switch>,
@@ -66,6 +69,7 @@ impl Default for Input {
         Self {
             cursor: Vec2::ZERO,
             press_cursor: Vec2::ZERO,
+            release_cursor: Vec2::ZERO,
             hovering: false,
             scroll: Vec2::ZERO,
             time: 0.0,
@@ -73,7 +77,7 @@ impl Default for Input {
             scale: 1.0,
             dropped_file: None,
             window_cursor: Vec2::ZERO,
-            window_press_cursor: Vec2::ZERO,
+            window_clicks: [Vec2::ZERO; 2],
             down: Vec::new(),
             pressed: Vec::new(),
             released: Vec::new(),
@@ -101,7 +105,8 @@ impl Input {
     pub fn map_cursor(&mut self, picture: Extent, shown_at: Rect) {
         let size = shown_at.extent().as_vec2().max(Vec2::ONE);
         let map = |point: Vec2| (point - shown_at.origin()) * (picture.as_vec2() / size);
-        (self.cursor, self.press_cursor) = (map(self.window_cursor), map(self.window_press_cursor));
+        let [pressed, released] = self.window_clicks;
+        [self.cursor, self.press_cursor, self.release_cursor] = [self.window_cursor, pressed, released].map(map);
     }
 
     /// `taken` says that the app kept the event for itself. Releases count even so, or a key would stick.
@@ -111,7 +116,10 @@ impl Input {
                 (self.window_cursor, self.hovering) = (Vec2::new(position.x as f32, position.y as f32), !taken);
             }
             WindowEvent::CursorLeft { .. } => self.hovering = false,
-            WindowEvent::MouseInput { button, state, .. } => self.switch(button.into(), state, taken),
+            WindowEvent::MouseInput { button, state, .. } => {
+                self.window_clicks[usize::from(!state.is_pressed())] = self.window_cursor;
+                self.switch(button.into(), state, taken);
+            }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
             } => {
@@ -134,9 +142,6 @@ impl Input {
             (ElementState::Pressed, false) if !taken => {
                 self.down.push(switch);
                 self.pressed.push(switch);
-                if matches!(switch, Switch::Button(_)) {
-                    self.window_press_cursor = self.window_cursor;
-                }
             }
             (ElementState::Released, true) => {
                 self.down.retain(|&held| held != switch);

@@ -1,5 +1,6 @@
 //! The program's and the examples' tests, as a user runs them. One binary, because linking is slow.
 
+mod attachments;
 mod bad_input;
 mod bench;
 mod demo;

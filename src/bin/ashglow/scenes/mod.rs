@@ -2,6 +2,8 @@
 
 mod art;
 mod files;
+mod mrt;
+mod picking;
 mod sprites;
 mod tiles;
 mod world;
@@ -27,6 +29,8 @@ const BUILT_IN: &[(&str, Build)] = &[
     ("sprites", sprites::build), // Moving sprites with ids and a trail.
     ("world", world::build),     // A million retained sprites under a moving camera.
     ("tiles", tiles::build),     // A classic software-sprite test.
+    ("mrt", mrt::build),         // One pass to three attachments.
+    ("picking", picking::build), // A small editor.
 ];
 
 /// The shader that `build.rs` compiled from this path under `shaders/scenes`.
