@@ -21,7 +21,7 @@ fn the_window_shows_the_users_image_through_resizing_and_minimising() {
     let title = window.wait_for_title("fps");
     assert!(["GPU", "sprites", "trail", "id "].iter().all(|word| title.contains(word)), "{title}");
 
-    // The depth-tested sprites have the last ids, and circle through this point.
+    // The depth-tested sprites have the last ids, and the sun is in the middle.
     window.xdotool("mousemove --window %w 160 130");
     window.wait_for_title("id 3");
 

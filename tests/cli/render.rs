@@ -51,7 +51,12 @@ fn the_trail_shows_where_the_users_image_has_been() {
         ));
         let (picture, ids) = (folder.picture("color0.png"), folder.ids("ids.npy"));
         assert!(picture.pixels().contains(&[0, 255, 0, 255]));
-        picture.pixels().iter().zip(ids).filter(|&(pixel, id)| id == -1 && pixel[1] > 60).count()
+        picture
+            .pixels()
+            .iter()
+            .zip(ids)
+            .filter(|&(pixel, id)| id == -1 && pixel[1] > pixel[0].max(pixel[2]).saturating_add(20))
+            .count()
     });
     assert!(faint[0] == 0 && faint[1] > 20, "{faint:?}");
 }

@@ -1,38 +1,70 @@
-//! Moving sprites, drawn into colour, ids and depth-stencil, and fed through a ping-pong trail.
+//! A galaxy of sprites, drawn into colour, ids and depth-stencil, and fed through a ping-pong trail.
 
 use std::f32::consts::TAU;
 
 use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite, Texture, TextureDesc};
-use ashglow::glam::{Vec2, vec2};
+use ashglow::glam::{Mat2, Vec2, Vec3, vec2, vec3};
 use ashglow::gpu::{Device, Draw, Format, Frame, GraphicsPipeline, Load, PassDesc, PingPong, Resize, Use};
-use ashglow::{Color, Extent, Result};
+use ashglow::{Bitmap, Color, Extent, Result};
+use fastrand::Rng;
 
-use super::{Demo, Outputs, Setup, Tick, art, shader};
+use super::art::{self, HUES};
+use super::{Demo, Outputs, Setup, Tick, shader};
 
-const DEFAULT_COUNT: u32 = 2000;
-const LAYERS: u32 = 3;
-/// The last few sprites circle one another, and the depth test orders them.
-const RING: u32 = 8;
-/// The share of a trail that is left after a second.
-const TRAIL_KEEP: f32 = 1e-5;
-/// The longer side of a sprite at scale 1.
-const SIDE: f32 = 32.0;
+const DEFAULT_COUNT: u32 = 3000;
+const DEFAULT_SIZE: Extent = Extent::new(1280, 720);
+/// The last few sprites are a sun and its planets, and the depth test orders them.
+const SYSTEM: u32 = 8;
+/// For each layer: the share of the stars that are in it or below it, their longer side in pixels, and their shade.
+const LAYERS: [(f32, f32, f32); 3] = [(0.82, 12.0, 0.85), (0.965, 20.0, 1.0), (1.0, 27.0, 1.0)];
+/// A user's picture has to be larger than a spark to be recognised.
+const IMAGE_SCALE: f32 = 1.7;
+/// The share of a faint trail's red, green and blue that is left after a second. Green goes first, as an ember cools.
+const TRAIL_KEEP: Vec3 = vec3(0.5, 0.16, 0.55);
+/// From the galaxy's own plane to the canvas, where both run from -1 to 1.
+const TILT: Mat2 = Mat2::from_cols(vec2(1.1, -0.27), vec2(0.0, 0.94));
 
-struct Mover {
-    /// In shares of the canvas, so that a resize loses nobody.
-    position: Vec2,
-    /// In pixels a second.
-    velocity: Vec2,
+/// A texture, and the scale that makes its longer side one pixel.
+type Look = (Texture, f32);
+
+/// A sprite on an ellipse. The ellipses twist as they grow, so they crowd into two spiral arms that never wind up.
+struct Star {
+    axes: Mat2,
+    phase: f32,
+    /// In radians a second, as is `spin`.
+    speed: f32,
     spin: f32,
-    texture: u8,
+    size: f32,
+    look: u8,
+    layer: u8,
+}
+
+impl Star {
+    fn new(rng: &mut Rng, rank: f32) -> Self {
+        let layer = LAYERS.iter().position(|&(share, ..)| rank < share).unwrap_or(0);
+        let out = rng.f32().powf(0.8);
+        let (radius, twist) = (0.15 + 0.85 * out, 0.4 - 4.6 * out + 0.3 * (rng.f32() - rng.f32()));
+        // Hot in the middle and cool at the rim, with each hue reaching into its neighbours'.
+        let hue = ((out + 0.16 * (rng.f32() - rng.f32())) * HUES.len() as f32) as usize;
+        Self {
+            axes: TILT * Mat2::from_scale_angle(vec2(radius, radius * 0.74), twist),
+            phase: rng.f32() * TAU,
+            speed: (0.09 + 0.03 * rng.f32()) / (0.12 + radius),
+            spin: if layer == 2 { rng.f32() * 2.0 - 1.0 } else { 0.0 },
+            size: LAYERS[layer].1 * (0.75 + 0.5 * rng.f32()),
+            look: (hue.min(HUES.len() - 1) + if layer == 2 { HUES.len() } else { 0 }) as u8,
+            layer: layer as u8,
+        }
+    }
 }
 
 struct Sprites {
     painter: Painter,
-    /// Each with the scale that makes its longer side `SIDE`.
-    textures: Vec<(Texture, f32)>,
-    movers: Vec<Mover>,
-    ring: u32,
+    /// Sparks and then gems, in each hue. With `--image`, all are that.
+    looks: Vec<Look>,
+    stars: Vec<Star>,
+    /// The sun, and then its planets.
+    system: Vec<Look>,
     scene: Scene,
     canvas: Canvas,
     trail: PingPong,
@@ -40,30 +72,33 @@ struct Sprites {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
-    let extent = options.size.unwrap_or(Extent::new(1280, 720));
+    let (extent, count) = (options.size.unwrap_or(DEFAULT_SIZE), options.count.unwrap_or(DEFAULT_COUNT));
     let mut painter = options.painter(device)?;
-    let mut add = |bitmap: &ashglow::Bitmap| {
-        let scale = SIDE / bitmap.extent().as_vec2().max_element();
-        Ok((painter.add_texture_with(bitmap, &TextureDesc { mipmaps: scale < 0.5, ..TextureDesc::default() })?, scale))
+    let mut add = |bitmap: &Bitmap, mipmaps: bool| {
+        let texture = painter.add_texture_with(bitmap, &TextureDesc { mipmaps, ..TextureDesc::default() })?;
+        Ok((texture, bitmap.extent().as_vec2().max_element().recip()))
     };
-    let textures: Vec<(Texture, f32)> = match image {
-        Some(image) => vec![add(image)?],
-        None => art::jewels(40).map(|jewel| add(&jewel)).collect::<Result<_>>()?,
+    let (looks, mut system) = match image {
+        Some(image) => {
+            let (texture, scale) = add(image, image.extent().as_vec2().max_element() > 64.0)?;
+            (vec![(texture, scale * IMAGE_SCALE); 2 * HUES.len()], vec![(texture, scale); SYSTEM as usize])
+        }
+        None => {
+            let small = HUES.map(|hue| art::spark(20, hue)).into_iter().chain(HUES.map(|hue| art::gem(32, hue, 6)));
+            let planets = art::jewels(56).skip(4).step_by(2).take(SYSTEM as usize - 1);
+            let large = [art::sun(128)].into_iter().chain(planets);
+            let looks = small.map(|bitmap| add(&bitmap, false)).collect::<Result<_>>()?;
+            (looks, large.map(|bitmap| add(&bitmap, false)).collect::<Result<_>>()?)
+        }
     };
-    let (count, mut rng) = (options.count.unwrap_or(DEFAULT_COUNT), fastrand::Rng::with_seed(options.seed));
-    let ring = RING.min(count / 2);
-    let mover = |_| Mover {
-        position: vec2(rng.f32(), rng.f32()),
-        velocity: Vec2::from_angle(rng.f32() * TAU) * (40.0 + rng.f32() * 80.0),
-        spin: rng.f32() * 3.0 - 1.5,
-        texture: rng.u8(..textures.len() as u8),
-    };
+    system.truncate(count as usize / 2);
+    let (stars, mut rng) = (count - system.len() as u32, Rng::with_seed(options.seed));
     let desc = CanvasDesc { ids: true, depth_stencil: true, samples: options.samples, ..CanvasDesc::new(extent) };
     Ok(Box::new(Sprites {
-        movers: (ring..count).map(mover).collect(),
+        stars: (0..stars).map(|index| Star::new(&mut rng, (index as f32 + 0.5) / stars as f32)).collect(),
         painter,
-        textures,
-        ring,
+        looks,
+        system,
         scene: Scene::new(None),
         canvas: Canvas::new(device, &desc)?,
         trail: PingPong::new(device, "trail", extent, Format::Rgba16Float, options.buffers.unwrap_or(2))?,
@@ -72,41 +107,40 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
 }
 
 impl Sprites {
-    fn arrange(&mut self, tick: &Tick<'_>) {
-        let (size, time, count) = (self.canvas.extent().as_vec2(), tick.time as f32, self.movers.len() as f32);
+    fn arrange(&mut self, time: f32) {
+        let half = self.canvas.extent().as_vec2() / 2.0;
+        let zoom = (half * 2.0 / DEFAULT_SIZE.as_vec2()).min_element().max(1.0);
         self.scene.reset(Color::TRANSPARENT);
-        for (id, mover) in (0..).zip(&mut self.movers) {
-            // Most are far away: smaller, slower and dimmer.
-            let layer = ((id as f32 / count).powi(4) * LAYERS as f32) as usize;
-            let (nearness, shade) = ([0.4, 0.7, 1.1][layer], [0.55, 0.8, 1.0][layer]);
-            mover.position += mover.velocity * (nearness * tick.delta) / size;
-            let outside = mover.position.cmplt(Vec2::ZERO) | mover.position.cmpgt(Vec2::ONE);
-            mover.velocity = Vec2::select(outside, mover.velocity.copysign(0.5 - mover.position), mover.velocity);
-            let (texture, scale) = self.textures[usize::from(mover.texture)];
-            let sprite = Sprite::new(&texture).centered().at(mover.position * size).scale(scale * nearness);
-            self.scene.sprite(
-                sprite.rotation(mover.spin * time).tint(Color::rgb(shade, shade, shade)).layer(layer as i32).id(id),
-            );
-        }
-        for index in 0..self.ring {
-            let around = Vec2::from_angle(time * 0.7 + TAU * index as f32 / self.ring as f32);
-            let (texture, scale) = self.textures[index as usize * 7 % self.textures.len()];
-            let sprite = Sprite::new(&texture).centered().at(size * 0.5 + around * vec2(0.16, 0.045) * size.y);
-            let sprite = sprite.scale(scale * (2.0 + 0.5 * around.y)).depth(0.5 - 0.4 * around.y);
-            self.scene.sprite(sprite.layer(LAYERS as i32).id((self.movers.len() as u32 + index) as i32));
+        self.scene.extend((0..).zip(&self.stars).map(|(id, star)| {
+            let around = Vec2::from_angle(star.phase + star.speed * time);
+            // A star swells as it passes through an arm.
+            let swell = 0.5 + 0.75 * around.dot(vec2(0.87, -0.5)).powi(4);
+            let ((texture, scale), shade) = (&self.looks[usize::from(star.look)], LAYERS[usize::from(star.layer)].2);
+            let sprite = Sprite::new(texture).centered().at(half + half * (star.axes * around));
+            let sprite = sprite.scale(scale * star.size * swell * zoom).rotation(star.spin * time);
+            sprite.tint(Color::rgb(shade, shade, shade)).layer(star.layer.into()).id(id)
+        }));
+        for (index, (texture, scale)) in self.system.iter().enumerate() {
+            let turn = time * 0.5 + TAU * index as f32 / (self.system.len() - 1).max(1) as f32;
+            let around = if index == 0 { Vec2::ZERO } else { Vec2::from_angle(turn) };
+            let (side, spin) = if index == 0 { (128.0, 0.0) } else { (42.0 + 9.0 * around.y, turn) };
+            let place = half + Vec2::from_angle(-0.2).rotate(around * vec2(112.0, 34.0) * zoom);
+            let sprite = Sprite::new(texture).centered().at(place).scale(scale * side * zoom).rotation(spin);
+            let id = (self.stars.len() + index) as i32;
+            self.scene.sprite(sprite.depth(0.5 - 0.4 * around.y).layer(LAYERS.len() as i32).id(id));
         }
     }
 }
 
 impl Demo for Sprites {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
-        self.arrange(tick);
+        self.arrange(tick.time as f32);
         self.painter.draw(frame, &self.canvas, &self.scene)?;
-        let (step, keep) = (self.trail.advance(frame), TRAIL_KEEP.powf(tick.delta));
+        let (step, push) = (self.trail.advance(frame), TRAIL_KEEP.powf(tick.delta).extend(tick.delta).to_array());
         let (now, before) = (self.canvas.color(), step.previous());
         let uses = &[Use::sampled(now), Use::sampled(before)];
         let draw =
-            Draw { bindings: &[now.nearest(), before.nearest()], push: &keep.to_ne_bytes(), ..Draw::vertices(3) };
+            Draw { bindings: &[now.nearest(), before.nearest()], push: bytemuck::bytes_of(&push), ..Draw::vertices(3) };
         let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("trail", step.target()) };
         frame.pass(&desc, |pass| pass.draw(&self.fade, &draw))
     }
