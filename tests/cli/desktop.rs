@@ -112,6 +112,10 @@ impl Window<'_> {
         screenshot(&self.desktop.display, &self.id)
     }
 
+    pub fn drop_file(&self, path: &std::path::Path) {
+        crate::dropping::drop_file(&self.desktop.display, self.id.parse().unwrap(), path).unwrap();
+    }
+
     /// Polls until `probe` has an answer, and fails at once if the program ends.
     #[track_caller]
     pub fn wait_for<T>(&mut self, what: &str, mut probe: impl FnMut(&Self) -> Option<T>) -> T {
@@ -128,12 +132,14 @@ impl Window<'_> {
         })
     }
 
-    /// Presses Escape, and asserts that the program then ends well.
+    /// Presses Escape, asserts that the program then ends well, and returns its standard error.
     #[track_caller]
-    pub fn close(mut self) {
+    pub fn close(mut self) -> String {
         self.xdotool("windowactivate --sync %w key Escape");
         let status = wait_for("Escape to close the window", || self.process.0.try_wait().unwrap());
-        assert!(status.success(), "{status}: {}", self.messages());
+        let messages = self.messages();
+        assert!(status.success(), "{status}: {messages}");
+        messages
     }
 
     fn messages(&mut self) -> String {

@@ -7,6 +7,7 @@ mod compositor;
 mod effects;
 mod extremes;
 mod faults;
+mod gui;
 mod harness;
 mod lifetimes;
 mod masks;

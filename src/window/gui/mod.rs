@@ -136,6 +136,10 @@ impl Gui {
                 urgent = taken || had_pointer;
                 taken
             }
+            WindowEvent::CursorLeft { .. } => {
+                pointer.position = None;
+                false
+            }
             // A click outside a menu only closes it.
             WindowEvent::MouseInput { state: ElementState::Pressed, .. } => {
                 *pointer.drag.get_or_insert(had_pointer || popup)
@@ -178,6 +182,8 @@ impl Gui {
             self.pointer.free = ui.available_rect_before_wrap();
         });
         self.runs += 1;
+        // A panel may have come or gone under a pointer that is at rest.
+        host.input.hovering = self.pointer.position.is_some() && !self.pointer.is_taken(&context);
         let prepared = self.painter.prepare(&context, &mut output);
         self.state.handle_platform_output(&host.window, output.platform_output);
         if let Some(root) = output.viewport_output.remove(&ViewportId::ROOT) {

@@ -26,12 +26,19 @@ struct Shading {
     source_is_light: bool,
     one_channel: bool,
     taps: u32,
+    depth: bool,
     blends: bool,
 }
 
 impl Shading {
-    const MESH: Self =
-        Self { numeric: Numeric::Float, source_is_light: false, one_channel: false, taps: 1, blends: true };
+    const MESH: Self = Self {
+        numeric: Numeric::Float,
+        source_is_light: false,
+        one_channel: false,
+        taps: 1,
+        depth: false,
+        blends: true,
+    };
 
     fn pipeline(self, device: &Device, target_is_light: bool) -> Result<GraphicsPipeline> {
         let fragment = match self.numeric {
@@ -42,7 +49,13 @@ impl Shading {
         let vertex = built_in!("gui/mesh.vert")?;
         let attributes = [VertexFormat::Vec2, VertexFormat::Vec2, VertexFormat::Unorm8x4];
         let desc = GraphicsPipelineDesc {
-            constants: &[target_is_light.into(), self.source_is_light.into(), self.one_channel.into(), self.taps],
+            constants: &[
+                target_is_light.into(),
+                self.source_is_light.into(),
+                self.one_channel.into(),
+                self.taps,
+                self.depth.into(),
+            ],
             vertex_layouts: &[VertexLayout::vertices(&attributes)],
             outputs: &[if self.blends { Output::blended(Blend::OVER) } else { Output::REPLACE }],
             ..GraphicsPipelineDesc::new("egui", &vertex, &fragment)
@@ -100,6 +113,7 @@ impl Drawing {
             source_is_light: image.is_linear_light(),
             one_channel: format.channels() == 1,
             taps: if shrink > 2.0 && numeric == Numeric::Float { THUMBNAIL_TAPS } else { 1 },
+            depth: format.is_depth(),
             blends: true,
         };
         self.add(

@@ -11,9 +11,9 @@ use crate::gpu::Image;
 
 /// Shows any image that can be sampled inside an egui panel.
 ///
-/// Colour is shown as a window would show it; one channel and depth as grey; ids and other integers in false colour,
-/// with -1 (or an unsigned 0) transparent. The image is read when the GUI is painted, so it may be drawn to after this
-/// call. Nothing is registered, so an image that a resize has replaced needs no care.
+/// Colour is shown as a window would show it; one channel as grey; depth from white, nearest, to black; ids and other
+/// integers in false colour, with -1 (or an unsigned 0) transparent. The image is read when the GUI is painted, so it
+/// may be drawn to after this call. Nothing is registered, so an image that a resize has replaced needs no care.
 #[derive(Clone, Debug)]
 #[must_use = "a view appears only once it is shown"]
 pub struct ImageView {

@@ -6,13 +6,19 @@ use super::stats::{GRAPH_FRAMES, Stats, Times, milliseconds};
 use super::widgets::{EMBER, FAINT, LINE, TEAL, TEXT, WELL, WIDTH};
 use crate::scenes::HUES;
 
-const GRAPH_HEIGHT: f32 = 64.0;
+const GRAPH_HEIGHT: f32 = 52.0;
 const BAR_HEIGHT: f32 = 15.0;
 /// A frame at 60 Hz. The graph's scale is this times a power of two.
 const FRAME_MS: f32 = 1000.0 / 60.0;
 
 /// A line for each frame's time, over a column for the GPU's share of it.
 pub fn graph(ui: &mut Ui, stats: &Stats) {
+    let (legend, _) = ui.allocate_exact_size(vec2(WIDTH, BAR_HEIGHT), Sense::hover());
+    let frame = format!("Frame {}", milliseconds((stats.fps > 0.0).then(|| 1e3 / stats.fps)));
+    let gpu = format!("GPU {}", milliseconds(stats.times.gpu_ms));
+    ui.painter().text(legend.left_center(), Align2::LEFT_CENTER, frame, FontId::proportional(12.5), EMBER);
+    ui.painter().text(legend.right_center(), Align2::RIGHT_CENTER, gpu, FontId::proportional(12.5), TEAL);
+
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, GRAPH_HEIGHT), Sense::hover());
     let (painter, font) = (ui.painter_at(rect), FontId::proportional(11.0));
     painter.rect_filled(rect, 4, WELL);
@@ -36,12 +42,7 @@ pub fn graph(ui: &mut Ui, stats: &Stats) {
     let line = places.map(|(x, sample)| pos2(x - step / 2.0, height(sample.wall_ms))).collect();
     painter.line(line, Stroke::new(1.0, EMBER));
 
-    let inner = rect.shrink2(vec2(5.0, 3.0));
-    let frame_ms = milliseconds((stats.fps > 0.0).then(|| 1e3 / stats.fps));
-    painter.text(inner.left_top(), Align2::LEFT_TOP, format!("frame {frame_ms}"), font.clone(), EMBER);
-    let gpu = format!("GPU {}", milliseconds(stats.times.gpu_ms));
-    painter.text(inner.right_top(), Align2::RIGHT_TOP, gpu, font.clone(), TEAL);
-    painter.text(pos2(inner.left(), height(mark) + 1.0), Align2::LEFT_TOP, format!("{mark:.1}"), font, FAINT);
+    painter.text(rect.left_top() + vec2(4.0, 1.0), Align2::LEFT_TOP, format!("{:.1} ms", 2.0 * mark), font, FAINT);
 }
 
 /// Each pass as a share of the scene's GPU time, starting where the one before it ends.
