@@ -21,7 +21,12 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(16);
 /// It must be called on the main thread, and only once in a process. With validation on, any message is an error.
 /// For smoke tests, `ASHGLOW_FRAMES=N` in the environment closes the window after that many frames.
 pub fn run_app<A: App>(desc: &WindowDesc<'_>, setup: impl FnOnce(&mut Host) -> Result<A>) -> Result<()> {
-    let events = EventLoop::new().map_err(|error| {
+    let mut builder = EventLoop::builder();
+    #[cfg(target_os = "linux")]
+    if desc.file_drops && std::env::var_os("DISPLAY").is_some_and(|display| !display.is_empty()) {
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
+    let events = builder.build().map_err(|error| {
         // winit's message for an OS error starts with a place in its own source.
         let text = error.to_string();
         let cause =

@@ -41,6 +41,8 @@ pub struct WindowDesc<'a> {
     pub extent: Extent,
     /// The first present mode.
     pub present_mode: PresentMode,
+    /// Whether the program needs [`Input::dropped_file`]. winit has no drops on Wayland, so this prefers XWayland.
+    pub file_drops: bool,
     /// The device. Its `window` is filled in.
     pub device: DeviceDesc<'a>,
     /// The queue.
@@ -51,7 +53,14 @@ impl<'a> WindowDesc<'a> {
     /// A window of 1280 by 720 pixels on the best device, paced by the display.
     pub fn new(title: &'a str) -> Self {
         let (device, queue) = (DeviceDesc::default(), QueueDesc::default());
-        Self { title, extent: Extent::new(1280, 720), present_mode: PresentMode::Fifo, device, queue }
+        Self {
+            title,
+            extent: Extent::new(1280, 720),
+            present_mode: PresentMode::Fifo,
+            file_drops: false,
+            device,
+            queue,
+        }
     }
 }
 

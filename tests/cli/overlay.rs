@@ -17,7 +17,7 @@ const LEFT: u32 = 24;
 const RIGHT: u32 = 288;
 const CHOICES: u32 = 84;
 const SCENES_ROW: u32 = 62;
-const SETTINGS: [&str; 4] = ["Count", "Buffers", "Samples", "Present"];
+const SETTINGS: [&str; 5] = ["Count", "Path", "Buffers", "Samples", "Present"];
 
 fn click(window: &Window<'_>, x: u32, y: u32) {
     // With no pause after the move, both arrive in one frame, as a tap on a touchpad does.
@@ -89,6 +89,8 @@ fn every_setting_changes_the_running_scene() {
     panel.window.xdotool("mousemove --window %w 360 200");
     panel.window.wait_for_title("| id 92 |");
 
+    panel.choose("Path", 1, 3);
+    panel.window.wait_for_title("raster path");
     panel.choose("Buffers", 2, 6);
     panel.window.wait_for_title("3 buffers");
     panel.view(6);
@@ -98,11 +100,11 @@ fn every_setting_changes_the_running_scene() {
     panel.choose("Present", 2, 3);
     panel.window.wait_for_title("immediate");
 
-    panel.click_cell(LEFT, 1, 4, SCENES_ROW);
+    panel.click_cell(LEFT, 2, 4, SCENES_ROW);
     let title = panel.window.wait_for_title("ashglow tiles");
     assert!(title.contains("characters") && !title.contains("trail") && !title.contains("count"), "{title}");
-    panel.window.xdotool("key Prior");
-    panel.window.wait_for_title("ashglow sprites");
+    panel.window.xdotool("key Next");
+    panel.window.wait_for_title("ashglow mrt");
     assert_eq!(panel.window.close(), "");
 }
 
@@ -204,6 +206,13 @@ fn the_window_first_appears_at_the_scenes_size() {
     let window = desktop.open(&mut folder.command("demo tiles"));
     assert!(window.xdotool("getwindowgeometry %w").contains("480x480"));
     window.close();
+}
+
+#[test]
+fn the_demo_prefers_x11_which_has_file_drops() {
+    let (folder, desktop) = (Folder::new(), Desktop::new());
+    let mut command = folder.command("demo tiles --frames 1");
+    succeeded(desktop.attach(&mut command).env("WAYLAND_DISPLAY", folder.path("no compositor")).output().unwrap());
 }
 
 #[test]

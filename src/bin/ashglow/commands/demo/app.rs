@@ -13,7 +13,7 @@ use super::overlay::{Action, Overlay};
 use super::screenshots::Screenshots;
 use super::stage::{Stage, short_name};
 use super::stats::{OWN_SCOPE, Stats, milliseconds};
-use super::{Args, PRESENT_MODES};
+use super::{Args, PATHS, PRESENT_MODES};
 use crate::options::SceneOptions;
 use crate::scenes::{self, Recipe};
 
@@ -144,6 +144,7 @@ impl<'a> DemoApp<'a> {
             self.stage.id_text().map(|id| format!("id {id}")),
             scene.status(*hovered),
             options.count.map(|count| format!("count {count}")),
+            PATHS[1..].iter().find(|&&(_, path)| path == options.path).map(|(name, _)| format!("{name} path")),
             options.buffers.map(|buffers| format!("{buffers} buffers")),
             (options.samples > 1).then(|| format!("{} samples", options.samples)),
             mode.map(|(name, _)| name.to_string()),

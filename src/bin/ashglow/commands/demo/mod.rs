@@ -10,6 +10,7 @@ mod widgets;
 
 use std::process::ExitCode;
 
+use ashglow::draw::DrawPath;
 use ashglow::gpu::{PresentMode, QueueDesc};
 use ashglow::window::{self, WindowDesc};
 
@@ -17,6 +18,8 @@ use super::Outcome;
 use crate::options::{SceneOptions, parse_frames};
 use crate::scenes;
 
+const PATHS: [(&str, DrawPath); 3] =
+    [("auto", DrawPath::Auto), ("raster", DrawPath::Raster), ("compute", DrawPath::Compute)];
 const PRESENT_MODES: [(&str, PresentMode); 3] =
     [("fifo", PresentMode::Fifo), ("mailbox", PresentMode::Mailbox), ("immediate", PresentMode::Immediate)];
 
@@ -54,6 +57,7 @@ pub fn run(args: &Args) -> Outcome {
     let mode = PRESENT_MODES.into_iter().find(|&(name, _)| name == args.present_mode);
     let desc = WindowDesc {
         present_mode: mode.map(|(_, mode)| mode).unwrap_or_default(),
+        file_drops: true,
         device: args.options.gpu.desc(),
         queue: QueueDesc { timing: true, ..QueueDesc::default() },
         ..WindowDesc::new("ashglow")

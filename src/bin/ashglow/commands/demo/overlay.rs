@@ -14,7 +14,7 @@ use ashglow::window::gui::egui::{
 use super::stage::{Stage, short_name};
 use super::stats::Stats;
 use super::widgets::{self, EMBER, FAINT, GAP, ROSE, TEXT, WELL, WIDTH, button, card, cell_width, choice, faint};
-use super::{PRESENT_MODES, charts};
+use super::{PATHS, PRESENT_MODES, charts};
 use crate::options::SceneOptions;
 use crate::scenes;
 
@@ -207,6 +207,7 @@ fn settings(ui: &mut Ui, stage: &Stage, (mode, modes): (PresentMode, &[PresentMo
     ui.add_space(GAP);
     let changes = [
         choice(ui, "Count", now.count, &COUNTS, |_| true).map(|count| SceneOptions { count, ..now.clone() }),
+        choice(ui, "Path", now.path, &PATHS, |_| true).map(|path| SceneOptions { path, ..now.clone() }),
         choice(ui, "Buffers", now.buffers, &BUFFERS, |_| true).map(|buffers| SceneOptions { buffers, ..now.clone() }),
         choice(ui, "Samples", now.samples, &SAMPLES, |_| true).map(|samples| SceneOptions { samples, ..now.clone() }),
     ];
