@@ -1,6 +1,6 @@
 //! A Tiled map: as Tiled exports it or, in a window, as it scrolls in the editor.
 
-use ashglow::draw::{MapData, MapHit, Painter, Scene, TextureDesc, TileMap};
+use ashglow::draw::{LayerStyle, MapData, MapHit, Painter, Scene, TextureDesc, TileMap};
 use ashglow::glam::Vec2;
 use ashglow::{Color, Extent, Rect, Result};
 
@@ -14,7 +14,10 @@ impl Content for Map {
 
     fn new(painter: &mut Painter, mut data: MapData, in_window: bool) -> Result<Self> {
         if !in_window {
-            data.layers.iter_mut().for_each(|layer| layer.style.parallax = Vec2::ONE);
+            for layer in &mut data.layers {
+                // Where an edge falls on a pixel's centre, Tiled rounds it onward, and Vulkan back.
+                layer.style = LayerStyle { parallax: Vec2::ONE, offset: layer.style.offset + 1.0 / 256.0, ..layer.style };
+            }
         }
         let mut map = TileMap::new(painter, data, &TextureDesc::NEAREST)?;
         map.set_first_id(0)?;
