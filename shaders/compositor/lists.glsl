@@ -24,10 +24,6 @@ uvec4 square_at(Record record, ivec2 texel) {
     return imageLoad(squares, ivec3(texel + 1, record.flags & RECORD_LAYER));
 }
 
-vec4 unpack_texel(uint texel) {
-    return vec4(ivec4(texel, texel >> 8, texel >> 16, texel >> 24) & 0xff) * (1.0 / 255.0);
-}
-
 // Mixes a square by 8-bit fractions, as a GPU's sampler does, two channels at a time.
 vec4 filter_square(uvec4 square, uvec2 fraction) {
     uint both = fraction.x * fraction.y + 128u >> 8;

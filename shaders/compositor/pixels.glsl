@@ -4,40 +4,10 @@
 #extension GL_EXT_control_flow_attributes : require
 #include "ashglow/shading.glsl"
 #include "record.glsl"
+#include "target.glsl"
 
-// Whether the target's own pixels lie behind the sprites, and not the background.
-layout(constant_id = 1) const bool LOAD = false;
 const bool BLENDS = (FEATURES & 0x800u) != 0u;
 
-// It mirrors `Push` in src/draw/compositor/output.rs.
-layout(push_constant) uniform Pass {
-    vec4 background;
-    ivec2 extent;
-    vec2 texel_size;
-    int background_id;
-    float threshold;
-    float slack;
-    // These mean what the includer says.
-    uint first;
-    uint count;
-    uint stride;
-} pass;
-
-#ifdef HALF
-layout(binding = 0, rgba16f) uniform image2D target;
-// What lies behind may be far brighter than white.
-const float HIDDEN = 1.0 / 1048576.0;
-const float BRIGHTEST = 65504.0;
-#else
-layout(binding = 0, rgba8) uniform image2D target;
-// A quarter of a level.
-const float HIDDEN = 1.0 / 1024.0;
-const float BRIGHTEST = 1.0;
-#endif
-#ifdef IDS
-layout(binding = 1, r32i) uniform iimage2D target_ids;
-#endif
-layout(binding = 2) uniform sampler2DArray texels;
 layout(binding = 3) readonly buffer Records {
     uvec4 records[];
 };

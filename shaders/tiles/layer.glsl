@@ -1,15 +1,15 @@
 // A tile layer as the GPU holds it. Cells and sites are explained in src/draw/tiles/grid.rs.
+//
+// The includer defines TABLE, the binding of the textures' table, and LAYER, the first of the layer's three.
 #include "ashglow/instance.glsl"
 #include "ashglow/shading.glsl"
 
-layout(binding = 0) uniform sampler2DArray texels;
-
-layout(binding = 1) readonly buffer Table {
+layout(binding = TABLE) readonly buffer Table {
     Placement placements[];
 };
 
 // It mirrors `Uniforms` in src/draw/tiles/show.rs. Points are measured from where `first_site` would be if unshifted.
-layout(binding = 2) uniform Layer {
+layout(binding = LAYER) uniform Layer {
     // The first cell, and how many there are.
     ivec4 area;
     // The box that holds every tile, from the top left corner of its cell's.
@@ -34,7 +34,7 @@ layout(binding = 2) uniform Layer {
 const uint FILLS_CELLS = 1u, LEFTWARD = 2u, UPWARD = 4u, ISOMETRIC = 8u, COLUMNS = 16u, EVEN = 32u, HEXAGONAL = 64u;
 
 // It mirrors `Cells` in src/draw/tiles/cells.rs: where each chunk starts, or 0 if it is empty, and then the chunks.
-layout(binding = 3) readonly buffer Cells {
+layout(binding = LAYER + 1) readonly buffer Cells {
     uint words[];
 };
 
@@ -51,7 +51,7 @@ struct Art {
     vec2 size;
 };
 
-layout(binding = 4) readonly buffer Tiles {
+layout(binding = LAYER + 2) readonly buffer Tiles {
     Art arts[];
 };
 

@@ -1,7 +1,11 @@
 #version 450
 // Draws any tile layer to any target. Each pixel searches, from the front, the cells whose tiles can reach it.
 #include "ashglow/raster.glsl"
+#define TABLE 1
+#define LAYER 2
 #include "layer.glsl"
+
+layout(binding = 0) uniform sampler2DArray texels;
 
 layout(location = 0) out vec4 color;
 // The painter moves this to wherever the target has its ids.

@@ -9,6 +9,7 @@ use super::retained::Expander;
 use super::route::{DrawPath, Route};
 use super::scene::State;
 use super::textures::{Resident, Textures};
+use super::tiles::GpuLayer;
 use super::{Scene, Texture, TextureDesc};
 use crate::error::ensure;
 use crate::gpu::{Device, Format, Frame, Image, Numeric, Sampler, Target};
@@ -53,6 +54,11 @@ impl<'a> Job<'a> {
 
     pub fn view(&self, run: &Run) -> View {
         self.state(run).view(self.target.extent())
+    }
+
+    /// The tile layer that the run shows, if a compute shader can draw it.
+    pub fn direct_layer(&self, run: &Run) -> Option<&'a GpuLayer> {
+        self.scene.materials[self.state(run).material?].tiles.as_ref().filter(|layer| layer.direct)
     }
 
     /// The run's instances, or none if only the device has them.

@@ -64,16 +64,21 @@ impl Route {
         let tested = |run: &Run| run.batch.depth_tested;
         let first = self.runs.iter().position(tested).unwrap_or(0);
         let depth = first..self.runs.iter().rposition(tested).map_or(0, |last| last + 1);
-        // Runs are composited together if they have one texture and one binner.
+        // Runs are composited together if they have one texture and one binner, and are all tile layers or none.
         let kind = |index: usize| {
             let run = &self.runs[index];
             let on_device = on_host && matches!(run.store, Store::Buffer(..));
-            (allowed && !depth.contains(&index) && is_compositable(job, run)).then_some((run.batch.binding, on_device))
+            let tiles = job.direct_layer(run).is_some();
+            (allowed && !depth.contains(&index) && (tiles || is_compositable(job, run))).then_some((
+                run.batch.binding,
+                on_device,
+                tiles,
+            ))
         };
         let mut start = 0;
         while start < self.runs.len() {
             let end = (start + 1..self.runs.len()).find(|&next| kind(next) != kind(start)).unwrap_or(self.runs.len());
-            let composited = kind(start).is_some() && worth(&self.runs[start..end]);
+            let composited = kind(start).is_some_and(|(.., tiles)| tiles || worth(&self.runs[start..end]));
             match self.legs.last_mut() {
                 Some(last) if !last.composited && !composited => last.runs.end = end,
                 _ => self.legs.push(Leg { composited, runs: start..end }),

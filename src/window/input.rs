@@ -91,6 +91,13 @@ impl Input {
         self.down.contains(&switch.into())
     }
 
+    /// Where the arrows or WASD point: -1, 0 or 1 on each axis, with y down.
+    pub fn direction(&self) -> Vec2 {
+        let held = |arrow: Key, letter: Key| f32::from(u8::from(self.down(arrow) || self.down(letter)));
+        let across = held(Key::ArrowRight, Key::KeyD) - held(Key::ArrowLeft, Key::KeyA);
+        Vec2::new(across, held(Key::ArrowDown, Key::KeyS) - held(Key::ArrowUp, Key::KeyW))
+    }
+
     /// Whether it went down since the frame before. Key repeat does not count.
     pub fn pressed(&self, switch: impl Into<Switch>) -> bool {
         self.pressed.contains(&switch.into())

@@ -39,7 +39,7 @@ struct Slice {
 #[derive(Default)]
 pub(super) struct Lists {
     silhouettes: Silhouettes,
-    squares: Squares,
+    pub squares: Squares,
     /// A thread has every so-manieth band, so that a crowded part of the target is shared out.
     threads: Vec<Vec<Band>>,
     /// From the front.

@@ -11,6 +11,7 @@ mod output;
 mod record;
 mod silhouettes;
 mod squares;
+mod tiles;
 
 use self::lists::Lists;
 use self::masks::Masks;
@@ -53,6 +54,11 @@ impl Compositor {
         runs: &[Run],
         background: Option<Color>,
     ) -> Result<()> {
+        if runs.first().is_some_and(|run| job.direct_layer(run).is_some()) {
+            let (mut layers, mut background) =
+                (runs.iter().filter_map(|run| Some((run, job.direct_layer(run)?))), background);
+            return layers.try_for_each(|layer| self.draw_tiles(frame, job, layer, background.take()));
+        }
         let turned =
             |run: &Run| if job.state(run).camera.rotation == 0.0 { Features::empty() } else { Features::ROTATED };
         let features = runs.iter().fold(job.features, |all, run| all | run.features | turned(run));

@@ -28,17 +28,22 @@ struct Push {
 
 /// Compute pipelines, made as they are first needed.
 #[derive(Default)]
-pub(super) struct Kernels(Vec<(Shader, [u32; 3], ComputePipeline)>);
+pub(super) struct Kernels(Vec<(Shader, Vec<u32>, ComputePipeline)>);
 
 impl Kernels {
-    pub fn get(&mut self, device: &Device, shader: Shader, constants: [u32; 3]) -> Result<ComputePipeline> {
+    pub fn get<const N: usize>(
+        &mut self,
+        device: &Device,
+        shader: Shader,
+        constants: [u32; N],
+    ) -> Result<ComputePipeline> {
         if let Some((.., pipeline)) = self.0.iter().find(|made| made.1 == constants && made.0.label() == shader.label())
         {
             return Ok(pipeline.clone());
         }
         let desc = ComputePipelineDesc { constants: &constants, ..ComputePipelineDesc::new(shader.label(), &shader) };
         let pipeline = ComputePipeline::new(device, &desc)?;
-        self.0.push((shader, constants, pipeline.clone()));
+        self.0.push((shader, constants.to_vec(), pipeline.clone()));
         Ok(pipeline)
     }
 }
@@ -118,7 +123,7 @@ impl<'a> Output<'a> {
         };
         let own =
             [self.color.storage(), self.ids.map_or(Binding::None, Image::storage), Binding::Sampled(texels, sampler)];
-        let bindings: SmallVec<[_; 8]> = own.iter().chain(bindings).copied().collect();
+        let bindings: SmallVec<[_; 12]> = own.iter().chain(bindings).copied().collect();
         let own = [Use::write(self.color), Use::sampled(texels)].into_iter().chain(self.ids.map(Use::write));
         let uses: SmallVec<[_; 8]> = own.chain(uses.iter().copied()).collect();
         let dispatch = Dispatch { bindings: &bindings, push: bytemuck::bytes_of(&push), ..Dispatch::groups(x, y, 1) };

@@ -4,7 +4,7 @@ use super::output::Kernels;
 use crate::draw::painter::Job;
 use crate::draw::sprite::pair;
 use crate::draw::textures::Texels;
-use crate::gpu::{ComputeDesc, Dispatch, Format, Frame, Image, ImageDesc, ImageUsage, Staged, Use, built_in};
+use crate::gpu::{ComputeDesc, Device, Dispatch, Format, Frame, Image, ImageDesc, ImageUsage, Staged, Use, built_in};
 use crate::{Extent, Result};
 
 /// The copy is four times the size, so it stops at this many pages. Textures on later ones go through the sampler.
@@ -17,11 +17,26 @@ pub(super) fn holds(texels: &Texels<'_>) -> bool {
     texels.layer.is_some_and(|layer| layer < PAGES)
 }
 
+/// Whether they have every texture of the atlas.
+pub(super) fn hold_all(job: &Job<'_>) -> bool {
+    job.resident.atlas.desc().layers <= PAGES
+}
+
 /// The image, and the last edit of the textures that it has.
 #[derive(Default)]
-pub(super) struct Squares(Staged<Option<(Image, u64)>>);
+pub(super) struct Squares(Staged<Option<(Image, u64)>>, Option<Image>);
 
 impl Squares {
+    /// An image to bind for a shader that names the squares, and is specialised not to read them.
+    pub fn stand_in(&mut self, device: &Device) -> Result<Image> {
+        let desc = ImageDesc::new("no squares", Extent::new(1, 1), Format::Rgba32Uint);
+        let image = self
+            .1
+            .take()
+            .map_or_else(|| Image::new(device, &ImageDesc { usage: Some(ImageUsage::STORAGE), ..desc }), Ok)?;
+        Ok(self.1.insert(image).clone())
+    }
+
     /// The image, first brought up to date within `frame`.
     pub fn image(&self, frame: &mut Frame<'_>, job: &Job<'_>, kernels: &mut Kernels) -> Result<Image> {
         let atlas = &job.resident.atlas;

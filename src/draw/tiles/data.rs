@@ -215,6 +215,14 @@ pub struct MapObject {
     pub properties: Properties,
 }
 
+impl MapObject {
+    /// A visible object with no name, class or properties.
+    pub fn new(shape: ObjectShape, position: Vec2, size: Vec2) -> Self {
+        let (name, class, properties) = Default::default();
+        Self { id: 0, name, class, position, size, rotation: 0.0, visible: true, opacity: 1.0, shape, properties }
+    }
+}
+
 /// What an object is. Except for a tile, its position is its top left corner.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ObjectShape {

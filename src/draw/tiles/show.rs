@@ -12,7 +12,7 @@ use super::mirror::Mirror;
 use super::objects::show_image;
 use super::{Cells, LayerContent, Layout, MapLayer, TileMap};
 use crate::draw::look::Look;
-use crate::draw::{Camera, Scene, Sprite};
+use crate::draw::{BlendMode, Camera, Scene, Sprite};
 use crate::error::ensure;
 use crate::gpu::{Buffer, Frame};
 use crate::{Extent, Rect, Result};
@@ -20,20 +20,20 @@ use crate::{Extent, Rect, Result};
 /// It mirrors `Layer` in shaders/tiles/layer.glsl, which describes each field.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub(super) struct Uniforms {
-    pub area: [i32; 4],
-    pub reach: [Vec2; 2],
-    pub first_site: IVec2,
-    pub anchor: Vec2,
-    pub stride: Vec2,
-    pub shift: Vec2,
-    pub cell: Vec2,
-    pub flags: u32,
-    pub first_tile: u32,
-    pub first_id: i32,
-    pub binding: u32,
-    pub tint: [u8; 4],
-    pub padding: u32,
+struct Uniforms {
+    area: [i32; 4],
+    reach: [Vec2; 2],
+    first_site: IVec2,
+    anchor: Vec2,
+    stride: Vec2,
+    shift: Vec2,
+    cell: Vec2,
+    flags: u32,
+    first_tile: u32,
+    first_id: i32,
+    binding: u32,
+    tint: [u8; 4],
+    padding: u32,
 }
 
 /// The bits of [`Uniforms::flags`].
@@ -50,7 +50,9 @@ const HEXAGONAL: u32 = 64;
 pub(in crate::draw) struct GpuLayer {
     cells: Arc<Mirror>,
     table: Arc<Mirror>,
-    pub(super) uniforms: Uniforms,
+    uniforms: Uniforms,
+    /// Each pixel has one tile, which is simply laid over the target.
+    pub direct: bool,
 }
 
 impl GpuLayer {
@@ -63,6 +65,11 @@ impl GpuLayer {
 
     pub fn uniforms(&self) -> &[u8] {
         bytemuck::bytes_of(&self.uniforms)
+    }
+
+    /// Where the view's anchor is from the first site, and the size of a cell.
+    pub fn anchor_and_cell(&self) -> (Vec2, Vec2) {
+        (self.uniforms.anchor, self.uniforms.cell)
     }
 
     /// The cells and the table of tiles.
@@ -131,12 +138,12 @@ impl TileLayer<'_> {
         // A sprite costs about what searching a cell for 32 pixels does.
         let too_many = sites > (viewport.extent().area() as f64 * searched / 32.0).max(4096.0);
         let state = scene.current();
-        let direct =
-            self.needs.fills_cells && self.needs.textures.len() == 1 && camera.rotation == 0.0 && state.mask.is_none();
-        if state.material.is_none() && (direct || too_many) {
+        let plain = camera.rotation == 0.0 && state.mask.is_none() && self.look.blend == BlendMode::Normal;
+        let direct = self.needs.fills_cells && plain;
+        if state.material.is_none() && (too_many || (direct && self.needs.textures.len() == 1)) {
             let cover =
                 [(low + reach[0]).max(view[0] - margin).floor(), (high + reach[1]).min(view[1] + margin).ceil()];
-            self.show_on_gpu(scene, mirror, low, cover.map(|corner| corner.as_vec2()));
+            self.show_on_gpu(scene, mirror, low, cover.map(|corner| corner.as_vec2()), direct);
         } else {
             self.show_as_sprites(scene, low, high);
         }
@@ -175,7 +182,7 @@ impl TileLayer<'_> {
         }
     }
 
-    fn show_on_gpu(&self, scene: &mut Scene, cells: &Arc<Mirror>, low: DVec2, [from, to]: [Vec2; 2]) {
+    fn show_on_gpu(&self, scene: &mut Scene, cells: &Arc<Mirror>, low: DVec2, [from, to]: [Vec2; 2], direct: bool) {
         let (lattice, area) = (self.map.data.grid.lattice(), self.cells.area());
         // Shaders count from a site just outside the view, so their numbers are small wherever the camera is.
         let first_site = (((low - lattice.origin) / lattice.stride).floor().as_ivec2() - 1) & !1;
@@ -198,7 +205,7 @@ impl TileLayer<'_> {
                 tint: self.look.tint.to_bytes(),
                 padding: 0,
             };
-            let tiles = GpuLayer { cells: cells.clone(), table: self.map.table.clone(), uniforms };
+            let tiles = GpuLayer { cells: cells.clone(), table: self.map.table.clone(), uniforms, direct };
             let cover = self.look.paint(Sprite::new(texture).at(from).size(to - from));
             scene.with_material(&self.map.material.with_tiles(tiles), |scene| scene.sprite(cover));
         }

@@ -1,11 +1,14 @@
 //! ashglow through its public API, with default settings. Like the other peers, it moves every sprite on the host and
 //! draws those on screen afresh in each frame.
 //!
-//! `--ids` also writes each pixel's topmost sprite. `--raster` and `--compute` force a path.
+//! `--ids` also writes each pixel's topmost sprite. `--raster` and `--compute` force a path. `--map` and
+//! `--large-map` draw a screen of tiles as a tile map.
+
+mod tile_map;
 
 use std::cell::RefCell;
 
-use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Scene, Sprite, TextureDesc};
+use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Scene, Sprite, TextureDesc, TileMap};
 use ashglow::gpu::{Device, DeviceDesc, Queue, QueueDesc};
 use ashglow::{Bitmap, Color, Extent, Rect, Result};
 use peer_common::{Args, measure, on_screen};
@@ -28,7 +31,7 @@ impl Quad {
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse(&["ids", "raster", "compute"]);
+    let args = Args::parse(&["ids", "raster", "compute", "map", "large-map"]);
     let folder = peer_common::Scene::load(&args.scene_dir);
     let device = Device::new(&DeviceDesc::default())?;
     eprintln!("device: {}, {}", device.adapter().name, device.adapter().driver);
@@ -42,13 +45,17 @@ fn main() -> Result<()> {
     }
     let atlas = Bitmap::new(Extent::new(folder.atlas_width, folder.atlas_height), folder.atlas.as_chunks().0.to_vec())?;
     let desc = if folder.linear { TextureDesc::default() } else { TextureDesc::NEAREST };
-    let atlas = painter.add_texture_with(&atlas, &desc)?;
+    let map = (args.has("map") || args.has("large-map")).then(|| {
+        TileMap::new(&mut painter, tile_map::from_sprites(&folder, atlas.clone(), args.has("large-map"))?, &desc)
+    });
+    let (map, atlas) = (map.transpose()?, painter.add_texture_with(&atlas, &desc)?);
 
-    let mut quads: Vec<Quad> = folder.sprites.iter().map(Quad::new).collect();
+    let mut quads: Vec<Quad> = folder.sprites.iter().filter(|_| map.is_none()).map(Quad::new).collect();
     let motions: Vec<_> = folder.sprites.iter().map(|sprite| sprite.motion).collect();
     let (world, view, mut scene) = (folder.world, folder.view(), Scene::new(None));
     let mut submit = || -> Result<()> {
         scene.reset(Color::BLACK);
+        map.iter().for_each(|map| scene.tile_map(map, canvas.extent()));
         scene.extend(quads.iter_mut().zip(&motions).zip(0..).filter_map(|((quad, motion), id)| {
             motion.apply(&mut quad.centre, &mut quad.angle, world);
             on_screen(quad.centre, quad.size, view).then(|| {

@@ -67,7 +67,7 @@ struct Scene {
 
 impl Scene {
     fn suits(&self, peer: &Peer) -> bool {
-        !self.passes || peer.runs_passes()
+        (!self.passes || peer.runs_passes()) && (!peer.needs_tiles() || scenes::TILEMAP.contains(&&*self.name))
     }
 }
 

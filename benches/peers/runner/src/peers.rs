@@ -29,13 +29,15 @@ const fn peer(name: &'static str, program: &'static str, flags: &'static [&'stat
     Peer { name, program, flags, api }
 }
 
-pub const PEERS: [Peer; 16] = [
+pub const PEERS: [Peer; 18] = [
     peer("ashglow", "ashglow", &[], Api::Vulkan),
     peer("ashglow-ids", "ashglow", &["--ids"], Api::Vulkan),
     peer("ashglow-raster", "ashglow", &["--raster"], Api::Vulkan),
     peer("ashglow-raster-ids", "ashglow", &["--raster", "--ids"], Api::Vulkan),
     peer("ashglow-compute", "ashglow", &["--compute"], Api::Vulkan),
     peer("ashglow-compute-ids", "ashglow", &["--compute", "--ids"], Api::Vulkan),
+    peer("ashglow-map", "ashglow", &["--map"], Api::Vulkan),
+    peer("ashglow-large-map", "ashglow", &["--large-map"], Api::Vulkan),
     peer("wgpu", "wgpu", &[], Api::Vulkan),
     peer("wgpu-pull", "wgpu", &["--pull"], Api::Vulkan),
     peer("wgpu-ids", "wgpu", &["--ids"], Api::Vulkan),
@@ -55,6 +57,11 @@ impl Peer {
 
     pub fn writes_ids(&self) -> bool {
         self.flags.contains(&"--ids")
+    }
+
+    /// Whether it draws only scenes that are one screen of tiles.
+    pub fn needs_tiles(&self) -> bool {
+        self.name.ends_with("-map")
     }
 
     /// Whether it has a second binary, for the pass benchmarks.

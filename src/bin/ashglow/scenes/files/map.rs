@@ -16,7 +16,8 @@ impl Content for Map {
         if !in_window {
             for layer in &mut data.layers {
                 // Where an edge falls on a pixel's centre, Tiled rounds it onward, and Vulkan back.
-                layer.style = LayerStyle { parallax: Vec2::ONE, offset: layer.style.offset + 1.0 / 256.0, ..layer.style };
+                layer.style =
+                    LayerStyle { parallax: Vec2::ONE, offset: layer.style.offset + 1.0 / 256.0, ..layer.style };
             }
         }
         let mut map = TileMap::new(painter, data, &TextureDesc::NEAREST)?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ashglow::draw::{Camera, Canvas, CanvasDesc, Painter, Scene};
-use ashglow::glam::{Vec2, vec2};
+use ashglow::glam::Vec2;
 use ashglow::gpu::{Device, Frame};
 use ashglow::window::{Button, Input, Key};
 use ashglow::{Color, Error, Extent, Rect, Result};
@@ -77,10 +77,7 @@ impl<C: Content> Viewer<C> {
     /// Dragging and the arrows pan, the wheel zooms about the pointer, and Home shows it all again.
     fn steer(&mut self, input: &Input) {
         let (viewport, camera) = (self.canvas.extent().rect(), &mut self.camera);
-        let held = |keys: [Key; 2]| f32::from(u8::from(keys.iter().any(|&key| input.down(key))));
-        let across = held([Key::ArrowRight, Key::KeyD]) - held([Key::ArrowLeft, Key::KeyA]);
-        let down = held([Key::ArrowDown, Key::KeyS]) - held([Key::ArrowUp, Key::KeyW]);
-        let mut pan = vec2(across, down) * PAN_SPEED * input.scale * input.delta;
+        let mut pan = input.direction() * PAN_SPEED * input.scale * input.delta;
         let moved = input.cursor - std::mem::replace(&mut self.last_cursor, input.cursor);
         if [Button::Left, Button::Middle].iter().any(|&button| input.down(button) && !input.pressed(button)) {
             pan -= moved;

@@ -1,0 +1,4 @@
+#version 450
+#define HALF
+#define IDS
+#include "direct.glsl"

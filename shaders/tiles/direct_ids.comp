@@ -1,0 +1,3 @@
+#version 450
+#define IDS
+#include "direct.glsl"

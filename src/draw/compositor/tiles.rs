@@ -1,0 +1,98 @@
+//! Tile layers whose tiles fill their cells, which shaders/tiles/direct.glsl draws without any binning.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec2};
+
+use super::output::Output;
+use super::{Compositor, bins_on_host, squares};
+use crate::draw::instance::Features;
+use crate::draw::painter::Job;
+use crate::draw::plan::Run;
+use crate::draw::tiles::GpuLayer;
+use crate::gpu::{Binding, Frame, Image, Sampler, Use, built_in};
+use crate::{Color, Result};
+
+/// It mirrors `Screen` in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct Screen {
+    clip: [i32; 4],
+    origin: Vec2,
+    block: [u32; 2],
+    zoom: f32,
+    padding: [u32; 3],
+}
+
+/// The shader's `WAY`.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Pixel,
+    Cell,
+    Square,
+}
+
+impl Compositor {
+    pub(super) fn draw_tiles(
+        &mut self,
+        frame: &mut Frame<'_>,
+        job: &Job<'_>,
+        (run, layer): (&Run, &GpuLayer),
+        background: Option<Color>,
+    ) -> Result<()> {
+        let (view, mut features, whole) = (job.view(run), job.features | run.features, job.target.extent().rect());
+        let texels = job.textures.bound(job.resident, run.batch.binding, features);
+        let mut output =
+            Output::new(job, features, texels.unwrap_or((&job.resident.atlas, Sampler::NEAREST)), background);
+        output.clear(frame, view.clip == whole)?;
+        if view.clip != whole {
+            output.cover_background();
+        }
+        if view.clip.is_empty() {
+            return Ok(());
+        }
+
+        let (anchor, cell) = layer.anchor_and_cell();
+        let origin = (view.offset.as_dvec2() - anchor.as_dvec2() * DVec2::splat(view.zoom.into())).as_vec2();
+        // Texel for pixel, a linear filter changes nothing.
+        let nearest = !features.contains(Features::LINEAR) || (view.zoom == 1.0 && origin.fract() == Vec2::ZERO);
+        let on_host = bins_on_host(frame.device());
+        let way = match on_host && (cell * view.zoom).min_element() >= 4.0 {
+            false => Way::Pixel,
+            true if nearest && view.zoom >= 1.0 && run.batch.binding == 0 && squares::hold_all(job) => Way::Square,
+            true => Way::Cell,
+        };
+        let (lanes, block) = match way {
+            _ if !on_host => (64, [64, 2]),
+            Way::Pixel => (8, [8, 64]),
+            Way::Cell | Way::Square => (8, [128, 64]),
+        };
+        features &= !(Features::SOFT | Features::PICK_THROUGH);
+        let shader = match output.variant() {
+            (false, false) => built_in!("tiles/direct.comp")?,
+            (false, true) => built_in!("tiles/direct_ids.comp")?,
+            (true, false) => built_in!("tiles/direct_half.comp")?,
+            (true, true) => built_in!("tiles/direct_half_ids.comp")?,
+        };
+        let constants = [features.bits(), output.loads().into(), way as u32, lanes];
+        let pipeline = self.kernels.get(frame.device(), shader, constants)?;
+
+        let clip = [view.clip.x, view.clip.y, view.clip.right() as i32, view.clip.bottom() as i32];
+        let screen = Screen { clip, origin, block, zoom: view.zoom, padding: [0; 3] };
+        let squares: Image = match way {
+            Way::Square => self.lists.squares.image(frame, job, &mut self.kernels)?,
+            _ => self.lists.squares.stand_in(frame.device())?,
+        };
+        let ([cells, tiles], table) = (layer.buffers(), &job.resident.table);
+        let bindings: [Binding<'_>; 6] = [
+            table.into(),
+            frame.upload(layer.uniforms())?.into(),
+            (&cells).into(),
+            (&tiles).into(),
+            frame.upload(&[screen])?.into(),
+            squares.storage(),
+        ];
+        let uses = [Use::read(table), Use::read(&cells), Use::read(&tiles), Use::read(&squares)];
+        let groups = [view.clip.width.div_ceil(block[0]), view.clip.height.div_ceil(block[1])];
+        output.dispatch(frame, &pipeline, groups, [0; 3], &bindings, &uses)
+    }
+}
