@@ -7,10 +7,10 @@ layout(local_size_x = 8) in;
 
 // How these tiles get their texels. Older drivers run both sides of every branch, so each way is a pipeline.
 layout(constant_id = 2) const uint FETCH = 0u;
-const uint FETCH_UNSCALED = 0u, FETCH_NEAREST = 1u, FETCH_LINEAR = 2u, FETCH_SAMPLED = 3u;
+const uint FETCH_STAMPS = 0u, FETCH_NEAREST = 1u, FETCH_LINEAR = 2u, FETCH_SAMPLED = 3u;
 
 // A tile's first pixel, the start and the end of its list, and where the records that the list counts from begin.
-// This dispatch has `pass.count` of them from `pass.first` on.
+// A list of stamps is among the records itself. This dispatch has `pass.count` tiles from `pass.first` on.
 layout(binding = 4) readonly buffer Tiles {
     uvec4 tiles[];
 };
@@ -33,21 +33,23 @@ vec4 filter_square(uvec4 square, uvec2 fraction) {
     return vec4(ivec4(mixed & 0xffffu, mixed >> 16)) * (1.0 / 65280.0);
 }
 
-// The texels of four pixels from `i` on, for a sprite that is drawn texel for pixel.
-uvec4 unscaled_square(Record record, int i) {
+// The texels of four pixels that are `steps` from where a stamp's first texel falls.
+uvec4 stamp_square(Record record, ivec2 steps) {
     bvec2 flip = bvec2(has(record, RECORD_FLIP_X), has(record, RECORD_FLIP_Y));
-    ivec2 steps = first_pixel + offset_of(i) - halves(record.corner);
-    uvec4 square = square_at(record, halves(record.source) + mix(steps, halves(record.size) - 2 - steps, flip));
+    uvec4 square = square_at(record, halves(record.source) - 8 + mix(steps, -1 - steps, flip));
     square = flip.x ? square.yxwz : square;
     return flip.y ? square.zwxy : square;
 }
 
-void add_unscaled(Record record) {
-    uvec4 both[2] = {unscaled_square(record, 0), unscaled_square(record, 4)};
+// A stamp is all that one tile needs of a sprite that is drawn texel for pixel. See `Record::stamp`.
+void add_stamp(uvec4 stamp, ivec2 in_tile) {
+    Record record = to_record(uvec4(0u, 0u, stamp.y, stamp.x & 0xffff0000u | stamp.x >> 28), stamp.xzww, uvec4(0u), uvec4(0u));
+    uvec4 both[2] = {stamp_square(record, in_tile), stamp_square(record, in_tile + offset_of(4))};
     vec4 tint = unpack_tint(record.tint);
     EACH_PIXEL(i) {
+        ivec2 lines = ivec2(1, 256) << in_tile + offset_of(i);
         vec4 color = shade_texel(unpack_texel(both[i / 4][i % 4]), paint_of(record), tint, vec2(0.0));
-        add_behind(record, i, in_bounds(record, i), color);
+        add_behind(record, i, (~stamp.x & (lines.x | lines.y)) == 0u, color);
     }
 }
 
@@ -84,22 +86,21 @@ Record in_full(Record record) {
 }
 
 void main() {
-    uint lane = gl_LocalInvocationID.x;
+    ivec2 in_tile = 2 * ivec2(gl_LocalInvocationID.x & 3u, gl_LocalInvocationID.x >> 2);
     // A driver gives each thread an equal stretch of workgroups. Transposing them spreads that over the whole target.
     uint tile = (gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y) * pass.stride;
     for (uint end = min(tile + pass.stride, pass.count); tile < end; tile++) {
         uvec4 head = tiles[pass.first + tile];
-        begin_pixels(halves(head.x) + 2 * ivec2(lane & 3u, lane >> 2));
+        begin_pixels(halves(head.x) + in_tile);
         uint at = head.y;
         bool more;
         do {
-            Record record = load_record(head.w + lists[at]);
-            if (FETCH == FETCH_UNSCALED) {
-                add_unscaled(record);
+            if (FETCH == FETCH_STAMPS) {
+                add_stamp(records[at], in_tile);
             } else if (FETCH == FETCH_SAMPLED) {
-                add_sampled(in_full(record));
+                add_sampled(in_full(load_record(head.w + lists[at])));
             } else {
-                add_scaled(in_full(record));
+                add_scaled(in_full(load_record(head.w + lists[at])));
             }
             end_sprite();
             at++;

@@ -2,7 +2,7 @@
 
 use glam::{BVec2, IVec2, IVec4, UVec4, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
-use super::record::{Needs, Placed, Record, join, unpack};
+use super::record::{Needs, Placed, Record, join, pack, unpack};
 use super::silhouettes::{Cover, Silhouette};
 use crate::Extent;
 
@@ -31,6 +31,8 @@ pub(super) struct Head {
 /// Sprites come from front to back. A tile closes when one of them hides all of it, and then takes no more.
 #[derive(Default)]
 pub(super) struct Band {
+    /// The number of hits of unscaled sprites, each of which may become a stamp.
+    unscaled: usize,
     top: i32,
     /// The target's right and bottom edges.
     limit: IVec2,
@@ -43,7 +45,8 @@ pub(super) struct Band {
     /// The length of the longest list.
     pub longest: u32,
     pub records: Vec<[u32; 4]>,
-    /// These two are filled by [`finish`](Self::finish).
+    /// These are filled by [`finish`](Self::finish).
+    pub stamps: Vec<[u32; 4]>,
     pub lists: Vec<u32>,
     pub heads: Vec<Head>,
 }
@@ -60,7 +63,9 @@ impl Band {
         self.tiles.clear();
         self.tiles.resize(columns as usize * 8, Tile::default());
         self.hits.clear();
+        self.unscaled = 0;
         self.records.clear();
+        self.stamps.clear();
         self.lists.clear();
         self.heads.clear();
     }
@@ -69,9 +74,9 @@ impl Band {
         self.open_tiles == 0
     }
 
-    /// The larger of the bytes in its records and in its lists.
+    /// The most bytes that it can need in one buffer.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.records[..]).max(self.hits.len() * size_of::<u32>())
+        ((self.records.len() + self.unscaled) * size_of::<[u32; 4]>()).max(self.hits.len() * size_of::<u32>())
     }
 
     /// A bit for each row of tiles that `bounds` reach.
@@ -102,6 +107,7 @@ impl Band {
             Some(silhouette) if record.has(Record::UNSCALED) => {
                 let cover = unscaled_cover(sprite, silhouette);
                 self.visit(sprite, sprite.bounds, at, |corner| kept(cover(corner)));
+                self.unscaled += self.hits.len() - hits;
             }
             Some(silhouette) => {
                 let cover = scaled_cover(record, silhouette);
@@ -185,27 +191,39 @@ impl Band {
     }
 
     /// Sorts the hits into a list for each tile, by counting.
+    ///
+    /// Where all of a tile's sprites are unscaled, its list holds their stamps and not their numbers. The shader then
+    /// reads straight through memory, and saves a load that would mostly miss the cache.
     pub fn finish(&mut self) {
         if self.hits.is_empty() {
             return;
         }
-        let (columns, mut end) = (self.tiles.len() / 8, 0);
-        for row in 0..8 {
-            for column in 0..columns {
-                let tile = &mut self.tiles[column * 8 + row];
-                let start = end;
-                end += std::mem::replace(&mut tile.sprites, start);
-                if end > start {
-                    let corner = (column as i32 * TILE) | (self.top + row as i32 * TILE) << 16;
-                    self.heads.push(Head { corner: corner.cast_unsigned(), start, end, needs: tile.needs });
-                }
+        let corner = |tile: usize| IVec2::new((tile / 8) as i32, (tile % 8) as i32) * TILE + IVec2::new(0, self.top);
+        let (count, mut ends) = (self.tiles.len(), [0; 2]);
+        for index in (0..8).flat_map(|row| (row..count).step_by(8)) {
+            let tile = &mut self.tiles[index];
+            let end = &mut ends[usize::from(tile.needs.contains(Needs::SCALED))];
+            let start = *end;
+            *end += std::mem::replace(&mut tile.sprites, start);
+            if *end > start {
+                self.heads.push(Head { corner: pack(corner(index).as_uvec2()), start, end: *end, needs: tile.needs });
             }
         }
-        self.lists.resize(self.hits.len(), 0);
-        for &(tile, record) in &self.hits {
-            let next = &mut self.tiles[tile as usize].sprites;
-            self.lists[*next as usize] = record;
-            *next += 1;
+        self.stamps.resize(ends[0] as usize, [0; 4]);
+        self.lists.resize(ends[1] as usize, 0);
+        for &(index, record) in &self.hits {
+            let tile = &mut self.tiles[index as usize];
+            match tile.needs.contains(Needs::SCALED) {
+                true => self.lists[tile.sprites as usize] = record,
+                false => {
+                    self.stamps[tile.sprites as usize] =
+                        Record::stamp(&self.records[record as usize..], corner(index as usize))
+                }
+            }
+            tile.sprites += 1;
+        }
+        if self.lists.is_empty() {
+            self.records.clear();
         }
     }
 }

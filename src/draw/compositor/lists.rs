@@ -3,8 +3,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::band::{Band, HEIGHT, TILE};
 use super::output::{Kernels, Output};
 use super::record::{Needs, Projection};
@@ -24,6 +22,8 @@ const SLICE_BYTES: usize = 96 << 20;
 const MOST_BYTES: u64 = 256 << 20;
 /// Fewer sprites than this take less time than waking another thread.
 const SPRITES_PER_THREAD: usize = 1000;
+/// Enough workgroups to keep many threads busy, and few enough that each reads and writes long stretches of memory.
+const GROUPS: u32 = 128;
 const KINDS: usize = Needs::all().bits() as usize + 1;
 
 /// Sprites that are neighbours in drawing order, binned and uploaded.
@@ -73,10 +73,7 @@ impl Lists {
             let mut start = 0;
             // Bands fill at different sprites, so if any does, all are binned again up to the first such sprite.
             loop {
-                match &mut self.threads[..threads] {
-                    [only] => task.bin(0, only),
-                    all => all.par_iter_mut().enumerate().for_each(|(thread, bands)| task.bin(thread, bands)),
-                }
+                task.run(&mut self.threads[..threads]);
                 if std::mem::replace(&mut start, task.start.load(Ordering::Relaxed)) == start {
                     break;
                 }
@@ -111,7 +108,7 @@ impl Lists {
                 let (features, fetch) = specialize(Needs::from_bits_retain(needs), output.features);
                 let constants = [features.bits(), output.loads().into(), fetch];
                 let pipeline = kernels.get(frame.device(), shader.clone(), constants)?;
-                let stride = (MOST_TURNS / (slice.longest + 1)).min(count / 64).clamp(1, 16);
+                let stride = (MOST_TURNS / (slice.longest + 1)).clamp(1, count.div_ceil(GROUPS));
                 let rows = count.div_ceil(stride * u32::from(u16::MAX)).max(16);
                 let groups = [count.div_ceil(stride * rows), rows];
                 output.dispatch(frame, &pipeline, groups, [first, count, stride], &bindings, &[Use::read(&squares)])?;
@@ -138,6 +135,18 @@ fn specialize(needs: Needs, present: Features) -> (Features, u32) {
 }
 
 impl Task<'_> {
+    fn run(&self, threads: &mut [Vec<Band>]) {
+        match threads {
+            [] => {}
+            [only] => self.bin(0, only),
+            // This thread takes a share, since it has a core already. The others must first be woken and find one.
+            [own, others @ ..] => rayon::in_place_scope(|scope| {
+                (1..).zip(others).for_each(|(thread, bands)| scope.spawn(move |_| self.bin(thread, bands)));
+                self.bin(0, own);
+            }),
+        }
+    }
+
     /// Every thread looks at every sprite, which is cheap, and places those that reach an open tile of its own.
     fn bin(&self, thread: usize, bands: &mut Vec<Band>) {
         let target = self.job.target.extent();
@@ -223,18 +232,22 @@ fn upload<'a>(frame: &mut Frame<'_>, bands: impl Iterator<Item = &'a Band> + Clo
         for band in bands.clone() {
             for same in band.heads.chunk_by(|a, b| a.needs == b.needs) {
                 let next = &mut next[usize::from(same[0].needs.bits())];
+                let first =
+                    if same[0].needs.contains(Needs::SCALED) { lists } else { records + band.records.len() as u32 };
                 for (slot, head) in room[*next..].iter_mut().zip(same) {
-                    *slot = [head.corner, lists + head.start, lists + head.end, records];
+                    *slot = [head.corner, first + head.start, first + head.end, records];
                 }
                 *next += same.len();
             }
-            (lists, records) = (lists + band.lists.len() as u32, records + band.records.len() as u32);
+            lists += band.lists.len() as u32;
+            records += (band.records.len() + band.stamps.len()) as u32;
         }
         room.len()
     })?;
-    // The shader loads a whole record even where only half of one is stored.
-    let records = upload_joined(frame, bands.clone().map(|band| &band.records[..]).chain([&[[0; 4]; 2][..]]))?;
-    let lists = upload_joined(frame, bands.clone().map(|band| &band.lists[..]))?;
+    // The shader loads a whole record even where only half of one is stored, and no binding may be empty.
+    let records = bands.clone().flat_map(|band| [&band.records[..], &band.stamps]);
+    let records = upload_joined(frame, records.chain([&[[0; 4]; 2][..]]))?;
+    let lists = upload_joined(frame, bands.clone().map(|band| &band.lists[..]).chain([&[0][..]]))?;
     Ok(Slice { records, heads, lists, counts, longest: bands.map(|band| band.longest).max().unwrap_or(0) })
 }
 

@@ -1,7 +1,7 @@
 //! Places a sprite on the target. shaders/compositor/bin.comp does the same on a GPU.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec2, IVec4, Mat2, UVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{BVec2, IVec2, IVec4, Mat2, UVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::silhouettes::{Silhouette, Silhouettes};
 use crate::draw::BlendMode;
@@ -46,6 +46,21 @@ impl Record {
     #[inline]
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
+    }
+
+    /// All that the tile at `corner` needs of an unscaled record, whose first half is `words`:
+    ///
+    /// - a bit for each column that it covers, one for each row, the flags, and at the top the layer;
+    /// - the texel that would fall on the tile's first pixel, plus 8 each way so that it is never negative;
+    /// - the tint and the id.
+    #[inline]
+    pub fn stamp(words: &[[u32; 4]], corner: IVec2) -> [u32; 4] {
+        let ([first, size, source, flags], [_, tint, id, _]) = (words[0], words[1]);
+        let (start, size) = (unpack(first).as_ivec2() - corner, unpack(size).as_ivec2());
+        let lines = |start: i32, size: i32| (1 << (start + size).min(8)) - (1_u32 << start.max(0));
+        let flip = BVec2::new(flags & Self::FLIP_X != 0, flags & Self::FLIP_Y != 0);
+        let texel = unpack(source).wrapping_add_signed(IVec2::select(flip, size - 1 + start, -start) + 8);
+        [lines(start.x, size.x) | lines(start.y, size.y) << 8 | flags & !0xffff | flags << 28, pack(texel), tint, id]
     }
 }
 
