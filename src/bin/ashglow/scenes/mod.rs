@@ -5,6 +5,7 @@ mod files;
 mod mrt;
 mod picking;
 mod sprites;
+mod swarm;
 mod tiles;
 mod world;
 
@@ -27,8 +28,9 @@ type Builder = dyn Fn(&Device, &Setup) -> Built;
 /// Every built-in scene.
 const BUILT_IN: &[(&str, Build)] = &[
     ("sprites", sprites::build), // Moving sprites with ids and a trail.
-    ("world", world::build),     // A million retained sprites under a moving camera.
     ("tiles", tiles::build),     // A classic software-sprite test.
+    ("world", world::build),     // A million retained sprites under a moving camera.
+    ("swarm", swarm::build),     // Sprites that a compute shader moves.
     ("mrt", mrt::build),         // One pass to three attachments.
     ("picking", picking::build), // A small editor.
 ];

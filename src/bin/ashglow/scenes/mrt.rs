@@ -41,7 +41,7 @@ struct Mrt {
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
     let extent = options.size.or(image.as_ref().map(|image| image.extent())).unwrap_or(Extent::new(1280, 720));
-    let mut painter = Painter::new(device)?;
+    let mut painter = options.painter(device)?;
     let subject = match image {
         Some(image) if image.extent() == extent => {
             Subject::Picture(painter.add_texture_with(image, &TextureDesc::NEAREST)?)

@@ -58,7 +58,7 @@ struct Editor {
 pub fn build(device: &Device, setup: &Setup) -> Result<Box<dyn Demo>> {
     let extent = setup.options.size.unwrap_or(Extent::new(board::SIZE.x as u32, board::SIZE.y as u32));
     let desc = CanvasDesc { ids: true, depth_stencil: true, samples: setup.options.samples, ..CanvasDesc::new(extent) };
-    let mut painter = Painter::new(device)?;
+    let mut painter = setup.options.painter(device)?;
     Ok(Box::new(Editor {
         board: Board::new(&mut painter, setup)?,
         painter,
