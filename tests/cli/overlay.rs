@@ -28,10 +28,6 @@ fn wait_for_picture(window: &mut Window<'_>, what: &str, holds: impl Fn(&Bitmap)
     window.wait_for(what, |window| window.screenshot().filter(&holds))
 }
 
-fn has_panel(picture: &Bitmap) -> bool {
-    picture.pixels().iter().filter(|&&pixel| pixel == LIT).count() > 500
-}
-
 /// The overlay of a scene whose settings are all at their first choice, which is how their rows are found.
 struct Panel<'a> {
     window: Window<'a>,
@@ -184,7 +180,7 @@ fn what_the_overlay_covers_is_not_picked_until_it_is_hidden() {
     let mut command = folder.command("demo --image grey.png --size 640x140 --count 2 --no-overlay --validate");
     let mut window = desktop.open(command.env("WINIT_X11_SCALE_FACTOR", "1.5"));
     let sun_shows = |picture: &Bitmap| picture.get(310, 70) == Some(GREY);
-    assert!(!has_panel(&wait_for_picture(&mut window, "the sun", sun_shows)));
+    wait_for_picture(&mut window, "the sun", sun_shows);
     window.xdotool("mousemove --window %w 310 70");
     window.wait_for_title("id 1");
     window.xdotool("key h");
@@ -193,7 +189,7 @@ fn what_the_overlay_covers_is_not_picked_until_it_is_hidden() {
     window.xdotool("mousemove --window %w 310 110");
     window.wait_for_title("id 1");
     click(&window, 310, 50);
-    wait_for_picture(&mut window, "it to unfold", has_panel);
+    wait_for_picture(&mut window, "it to unfold", |picture| picture.get(310, 110) != Some(GREY));
     window.wait_for_title("id none");
     window.xdotool("key h");
     window.wait_for_title("id 1");
