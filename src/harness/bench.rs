@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::capacity::Search;
 use super::record::{self, millis};
 use super::run::Run;
+use super::yardstick::Yardstick;
 use super::{Capacity, Report, SceneRecord};
 use crate::Result;
 use crate::error::ensure;
@@ -97,6 +98,7 @@ type Watcher<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
 /// ```
 pub struct Bench<'a> {
     device: Device,
+    yardstick: Option<Yardstick>,
     report: Report,
     plan: Run,
     watcher: Watcher<'a>,
@@ -113,8 +115,9 @@ impl<'a> Bench<'a> {
         let device = Device::new(&desc.device)?;
         let mut report = Report::new(record::device(device.adapter(), device.validation_layer_version().is_some()));
         report.startup_ms = Some(millis(origin.elapsed()));
+        let yardstick = Yardstick::new(device.adapter())?;
         let plan = Run { warmup, frames, statistics: desc.statistics, trial: false, origin };
-        Ok(Self { device, report, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
+        Ok(Self { device, yardstick, report, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
     }
 
     /// Calls `watcher` after every frame. If it breaks, the scene under way is given up, later runs do nothing, and the
@@ -162,7 +165,7 @@ impl<'a> Bench<'a> {
             let Some(scene) = self.measure(name, Some(&variant), plan, |device| make(device, count))? else {
                 return Ok(());
             };
-            let held = search.record(count, scene.wall().map_or(0.0, |wall| wall.median));
+            let held = search.record(count, last, &scene.series()[0].samples);
             pictures.extend(scene.picture.iter().filter(|_| !last).map(|picture| picture.sha256.clone()));
             let ignored = held && count == most && !last && search.trials.len() > 1 && pictures.len() == 1;
             ensure!(!ignored, Value, "'{name}' draws the same at every count; choose a scene of sprites");
@@ -199,7 +202,7 @@ impl<'a> Bench<'a> {
         let scene = SceneRecord { name: name.into(), variant: variant.map(Into::into), ..SceneRecord::default() };
         let (label, frames) = (&scene.label(), plan.warmup + plan.frames);
         let carry_on = |frame| (self.watcher)(Progress { label, frame, frames }).is_continue();
-        let scene = plan.measure(&self.device, scene, make, carry_on)?;
+        let scene = plan.measure(&self.device, self.yardstick.as_mut(), scene, make, carry_on)?;
         self.device.validation().check()?;
         self.stopped = scene.is_none();
         self.report.interrupted = earlier || self.stopped;

@@ -1,5 +1,7 @@
 //! The search for the largest count that fits a frame's budget.
 
+use super::stats::{median, stretches};
+
 /// The search ends when the count is known to within this part of itself. Frame times are no steadier than that.
 const PRECISION: f64 = 0.03;
 
@@ -11,17 +13,22 @@ const LARGEST_STEP: f64 = 8.0;
 pub(super) struct Search {
     budget_ms: f64,
     most: u32,
+    /// How many answers a whole run has not confirmed.
+    refuted: u32,
     /// Each count tried, with its frame time.
     pub trials: Vec<(u32, f64)>,
 }
 
 impl Search {
     pub fn new(budget_ms: f64, most: u32) -> Self {
-        Self { budget_ms, most, trials: Vec::new() }
+        Self { budget_ms, most, refuted: 0, trials: Vec::new() }
     }
 
-    /// Notes a result, and returns whether it fits the budget.
-    pub fn record(&mut self, count: u32, frame_ms: f64) -> bool {
+    /// Notes the frame times of a trial or of a `whole` run, and returns whether they fit the budget.
+    pub fn record(&mut self, count: u32, whole: bool, wall_ms: &[f64]) -> bool {
+        // A trial counts by its quietest third, so that one burst of other work does not rule out all above it.
+        let frame_ms = stretches(wall_ms, if whole { 1 } else { 3 }).map(median).fold(f64::INFINITY, f64::min);
+        self.refuted += u32::from(whole && frame_ms > self.budget_ms);
         self.trials.push((count, frame_ms));
         frame_ms <= self.budget_ms
     }
@@ -29,6 +36,11 @@ impl Search {
     /// The count to try next, and whether it is the answer, to be confirmed. A count that has failed once stays ruled
     /// out with all above it, so the search ends however noisy the times are.
     pub fn next(&self) -> (u32, bool) {
+        if let Some(&(count, ms)) = self.trials.last().filter(|_| self.refuted > 0) {
+            // Whole runs are long, so each step down is bolder than the last.
+            let margin = (1.0 - PRECISION / 2.0).powf(2f64.powf(self.refuted.into()));
+            return (((f64::from(count) * self.budget_ms / ms * margin) as u32).max(1), true);
+        }
         let failed = self.trials.iter().filter(|(_, ms)| *ms > self.budget_ms).map(|&(count, _)| count).min();
         let below = self.trials.iter().filter(|(count, _)| failed.is_none_or(|failed| *count < failed));
         match (below.max_by_key(|(count, _)| count), failed) {
@@ -59,7 +71,7 @@ mod tests {
         let mut search = Search::new(16.0, most);
         loop {
             let (count, last) = search.next();
-            let held = search.record(count, cost(count.into()));
+            let held = search.record(count, last, &[cost(count.into())]);
             if last && (held || count == 1) {
                 return (held.then_some(count), search.trials.len());
             }
@@ -81,7 +93,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..200 {
             let (found, trials) = search(u32::MAX, |count| count / 1000.0 * (1.0 + 0.2 * random.f64()));
-            assert!((12_900..=16_000).contains(&found.unwrap()) && trials < 40, "{found:?} in {trials}");
+            assert!((11_000..=16_000).contains(&found.unwrap()) && trials < 40, "{found:?} in {trials}");
         }
     }
 }

@@ -12,8 +12,8 @@ pub(super) struct Sample {
     /// The time since the frame before it was finished.
     pub wall: Duration,
     pub timing: FrameTiming,
-    /// The time that the yardstick took, if it followed this frame.
-    pub yardstick_ms: Option<f64>,
+    /// What the yardstick showed, if it ran just before this frame.
+    pub machine_speed: Option<f64>,
 }
 
 /// Milliseconds to the nanosecond, which print without a tail of binary rounding.
@@ -31,7 +31,7 @@ pub(super) fn device(adapter: &Adapter, validation: bool) -> DeviceRecord {
     }
 }
 
-pub(super) fn frame(Sample { wall, timing, yardstick_ms }: &Sample, origin: Instant) -> FrameRecord {
+pub(super) fn frame(Sample { wall, timing, machine_speed }: &Sample, origin: Instant) -> FrameRecord {
     let counters = &timing.counters;
     let counters = [
         ("passes", counters.passes.into()),
@@ -48,7 +48,7 @@ pub(super) fn frame(Sample { wall, timing, yardstick_ms }: &Sample, origin: Inst
         cpu_start_ms: Some(millis(timing.cpu.start - origin)),
         gpu_start_ms: timing.gpu_start.map(|start| millis(start - origin)),
         ticks: ticks(timing.ticks),
-        machine_speed: yardstick_ms.filter(|&ms| ms > 0.0).map(|ms| 1000.0 / ms),
+        machine_speed: *machine_speed,
         counters: counters.into_iter().map(|(name, count)| (name.into(), count)).collect(),
         passes: passes(&mut timing.scopes.iter().peekable(), 0, timing.cpu.start),
     }

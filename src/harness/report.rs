@@ -122,7 +122,7 @@ pub struct FrameRecord {
     /// The first and the last timestamp, as the device wrote them.
     #[serde(default)]
     pub ticks: [Option<u64>; 2],
-    /// On a software device, after some frames: how many times a second the machine could do one fixed piece of work.
+    /// On a software device, before some frames: how many times a second the machine could do one fixed piece of work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub machine_speed: Option<f64>,
     /// Counts by name: `passes`, `draws`, `dispatches`, `barriers`, `uploaded_bytes` and `memory_bytes`.

@@ -32,31 +32,23 @@ impl Run {
     pub fn measure<W: Workload>(
         &self,
         device: &Device,
+        yardstick: Option<&mut Yardstick>,
         mut scene: SceneRecord,
         make: impl FnOnce(&Device) -> Result<W>,
         carry_on: impl FnMut(u32) -> bool,
     ) -> Result<Option<SceneRecord>> {
         // A queue of its own, so that no scene inherits another's frame numbers or scratch memory.
         let mut queue = Queue::new(device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
-        let unmeasured = device.memory_in_use();
-        let yardstick = if self.trial { None } else { Yardstick::new(device)? };
-        let unmeasured = device.memory_in_use() - unmeasured;
-        if let Some(yardstick) = &yardstick {
-            // Its first frame compiles it.
-            yardstick.submit(queue.begin_frame()?)?.wait()?;
-            queue.drain_timings()?.for_each(drop);
-        }
-
+        queue.set_statistics(self.statistics);
         let (began, compiled_before) = (Instant::now(), device.pipelines_compiled().1);
         let compiling = || device.pipelines_compiled().1 - compiled_before;
         let mut workload = make(device)?;
         scene.setup_ms = Some(millis(began.elapsed().saturating_sub(compiling())));
-        let Some(mut samples) = self.draw(&mut queue, &mut workload, yardstick.as_ref(), carry_on)? else {
+        let Some(samples) = self.draw(&mut queue, &mut workload, yardstick, carry_on)? else {
             return Ok(None);
         };
         scene.pipelines_ms = Some(millis(compiling()));
         scene.first_frame_ms = samples.first().map(|sample| millis(sample.wall));
-        samples.iter_mut().for_each(|sample| sample.timing.memory_in_use -= unmeasured);
         scene.frames =
             samples[self.warmup as usize..].iter().map(|sample| record::frame(sample, self.origin)).collect();
         (scene.warmup, scene.settings) = (self.warmup, workload.settings().into_iter().collect());
@@ -72,50 +64,65 @@ impl Run {
         &self,
         queue: &mut Queue,
         workload: &mut impl Workload,
-        yardstick: Option<&Yardstick>,
+        mut yardstick: Option<&mut Yardstick>,
         mut carry_on: impl FnMut(u32) -> bool,
     ) -> Result<Option<Vec<Sample>>> {
         let (began, spacing) = (Instant::now(), (self.frames / YARDSTICKS).max(5));
-        let (mut timings, mut yardsticks, mut stopped) = (Vec::new(), Vec::new(), false);
+        let (mut timings, mut pauses, mut stopped) = (Vec::new(), Vec::new(), false);
         let completions = std::thread::scope(|threads| {
             // The recording thread would notice a completion late whenever it is the slower side.
             let (submitted, receipts) = mpsc::channel::<Receipt>();
             let clock = threads.spawn(|| -> Result<Vec<_>> {
                 receipts.into_iter().map(|receipt| receipt.wait().map(|()| Instant::now())).collect()
             });
-            // That thread hangs up only on an error, which joining it returns.
-            let follow = move |receipt| drop(submitted.send(receipt));
+            let mut previous = None;
             for number in 1..=self.warmup + self.frames {
-                queue.set_statistics(self.statistics);
                 let mut frame = queue.begin_frame()?;
                 workload.draw(&mut frame)?;
-                follow(frame.submit()?);
-                let due = number > self.warmup && (number - self.warmup - 1).is_multiple_of(spacing);
-                if let Some(yardstick) = yardstick.filter(|_| due) {
-                    queue.set_statistics(false);
-                    let receipt = yardstick.submit(queue.begin_frame()?)?;
-                    yardsticks.push(receipt.frame());
-                    follow(receipt);
-                }
+                let due = !self.trial && number > self.warmup && (number - self.warmup - 1).is_multiple_of(spacing);
+                let yardstick = yardstick.as_deref_mut().filter(|_| due);
+                pauses.push(yardstick.map_or(Ok(Pause::default()), |yardstick| Pause::take(yardstick, &previous))?);
+                // The other thread hangs up only on an error, which joining it returns.
+                let _ = submitted.send(previous.insert(frame.submit()?).clone());
                 timings.extend(queue.drain_timings()?);
                 stopped = !carry_on(number);
                 if stopped || self.trial && number >= self.warmup + 5 && began.elapsed() > TRIAL_TIME {
                     break;
                 }
             }
-            drop(follow);
+            drop(submitted);
             clock.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         timings.extend(queue.drain_timings()?);
 
-        let (mut samples, mut before) = (Vec::<Sample>::new(), began);
-        for (done, timing) in completions.into_iter().zip(timings) {
-            let wall = done - std::mem::replace(&mut before, done);
-            match samples.last_mut().filter(|_| yardsticks.contains(&timing.frame)) {
-                Some(sample) => sample.yardstick_ms = timing.gpu_ms,
-                None => samples.push(Sample { wall, timing, yardstick_ms: None }),
-            }
-        }
-        Ok((!stopped).then_some(samples))
+        let mut before = began;
+        let samples = completions.into_iter().zip(timings).zip(pauses).map(|((done, mut timing), pause)| {
+            timing.cpu.end -= pause.host;
+            // The thread that notes completions may have woken during the pause, and not before it.
+            let wall = (done - std::mem::replace(&mut before, done)).saturating_sub(pause.both);
+            Sample { wall, timing, machine_speed: pause.machine_speed }
+        });
+        Ok((!stopped).then(|| samples.collect()))
+    }
+}
+
+/// A halt for the yardstick, which must have the machine to itself. It comes when one frame is finished and the next
+/// is recorded, so that taking it out of the times leaves the frames overlapping as they would have without it.
+#[derive(Default)]
+struct Pause {
+    /// How long the host was held up.
+    host: Duration,
+    /// How much of that the device was idle too.
+    both: Duration,
+    machine_speed: Option<f64>,
+}
+
+impl Pause {
+    fn take(yardstick: &mut Yardstick, previous: &Option<Receipt>) -> Result<Self> {
+        let recorded = Instant::now();
+        previous.as_ref().map_or(Ok(()), Receipt::wait)?;
+        let idle = Instant::now();
+        let machine_speed = yardstick.speed()?;
+        Ok(Self { host: recorded.elapsed(), both: idle.elapsed(), machine_speed })
     }
 }

@@ -4,13 +4,15 @@
 //! whole run. Nothing in the scene's own samples tells that from a regression.
 
 use crate::gpu::{
-    AdapterKind, Device, Draw, Format, Frame, GraphicsPipeline, Image, ImageDesc, Load, PassDesc, Receipt, Use,
-    built_in,
+    Adapter, AdapterKind, Device, DeviceDesc, Draw, Format, GraphicsPipeline, Image, ImageDesc, Load, PassDesc, Queue,
+    QueueDesc, Use, built_in,
 };
 use crate::{Extent, Result};
 
 /// Reports that users keep are measured against this work, so it must never change.
 pub(super) struct Yardstick {
+    /// Of a device of its own, so that it can run while a scene's frame is open, and is in none of the scene's counts.
+    queue: Queue,
     pipeline: GraphicsPipeline,
     source: Image,
     target: Image,
@@ -18,21 +20,32 @@ pub(super) struct Yardstick {
 
 impl Yardstick {
     /// Returns `None` for a real GPU, whose speed the host's load does not decide.
-    pub fn new(device: &Device) -> Result<Option<Self>> {
-        if device.adapter().kind != AdapterKind::Cpu {
+    pub fn new(adapter: &Adapter) -> Result<Option<Self>> {
+        if adapter.kind != AdapterKind::Cpu {
             return Ok(None);
         }
-        let image = |label, side| Image::new(device, &ImageDesc::new(label, Extent::new(side, side), Format::Rgba8));
-        let pipeline = GraphicsPipeline::fullscreen(device, "yardstick", &built_in!("yardstick.frag")?)?;
-        Ok(Some(Self { pipeline, source: image("yardstick source", 64)?, target: image("yardstick target", 512)? }))
+        let device = Device::new(&DeviceDesc { selector: Some(&adapter.index.to_string()), ..DeviceDesc::default() })?;
+        let image = |label, side| Image::new(&device, &ImageDesc::new(label, Extent::new(side, side), Format::Rgba8));
+        let mut yardstick = Self {
+            queue: Queue::new(&device, &QueueDesc { timing: true, ..QueueDesc::default() })?,
+            pipeline: GraphicsPipeline::fullscreen(&device, "yardstick", &built_in!("yardstick.frag")?)?,
+            source: image("yardstick source", 64)?,
+            target: image("yardstick target", 512)?,
+        };
+        // The first time compiles it.
+        yardstick.speed()?;
+        Ok(Some(yardstick))
     }
 
-    /// Records the work in a frame of its own, and submits it.
-    pub fn submit(&self, mut frame: Frame<'_>) -> Result<Receipt> {
+    /// Does the work, and returns how many times a second the machine could.
+    pub fn speed(&mut self) -> Result<Option<f64>> {
+        let mut frame = self.queue.begin_frame()?;
         let uses = &[Use::sampled(&self.source)];
         let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("yardstick", &self.target) };
         let draw = Draw { bindings: &[self.source.linear()], ..Draw::vertices(3) };
         frame.pass(&desc, |pass| pass.draw(&self.pipeline, &draw))?;
-        frame.submit()
+        frame.submit()?.wait()?;
+        let time = self.queue.drain_timings()?.last().and_then(|timing| timing.gpu_ms);
+        Ok(time.filter(|&ms| ms > 0.0).map(|ms| 1000.0 / ms))
     }
 }

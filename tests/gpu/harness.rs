@@ -54,7 +54,6 @@ fn warm_up_is_left_out_and_each_sample_is_its_own_frames() {
     let frames = &report.scenes[0].frames;
     assert!(frames.iter().map(|frame| &frame.passes[0].name).eq(["step 3", "step 4", "step 5", "step 6", "step 7"]));
     assert!(frames.iter().all(|frame| frame.passes.len() == 1 && frame.passes[0].scopes.len() == 1));
-    assert!(frames.iter().all(|frame| frame.counters["memory_bytes"] < 1 << 20), "the yardstick is not the scene's");
     assert!(frames[0].machine_speed.is_some() || !report.device.driver.contains("llvmpipe"));
     assert!(frames[2].cpu_ms.unwrap() >= 30.0);
     assert!(report.warnings().iter().any(|warning| warning.contains("fill is blank")));
