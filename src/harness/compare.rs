@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt;
 use std::hash::Hash;
 
+use super::stats::percentile;
 use super::text::{columns, indented, ms, plain, printable};
 use super::verdict::{FEWEST_SAMPLES, Judge};
-use super::{Clock, Report, SceneRecord, Series, Summary, Verdict};
+use super::{Clock, Report, SceneRecord, Series, Verdict};
 use crate::Result;
 use crate::error::ensure;
 
@@ -112,7 +113,8 @@ impl SceneChange {
         let judged = |series: &Series| series.path.is_empty() || series.clock == Clock::Gpu;
         let [before, after] = [old, new].map(|scene| scene.series().into_iter().filter(judged).collect::<Vec<_>>());
         let median = |series: Option<&Series>| Some(series?.summary()?.median);
-        let judge = Judge::new([&before, &after], limit, machine, machine_speed(old).is_some());
+        let software = old.frames.iter().any(|frame| frame.machine_speed.is_some());
+        let judge = Judge::new([&before, &after], limit, machine, software);
         let change = |(old, new): (Option<&Series>, Option<&Series>)| {
             let Series { path, clock, .. } = old.or(new)?;
             let verdict = match (old, new) {
@@ -136,8 +138,9 @@ impl SceneChange {
 
 fn machine_speed(scene: &SceneRecord) -> Option<f64> {
     let speeds: Vec<_> = scene.frames.iter().filter_map(|frame| frame.machine_speed).collect();
-    // A reading or two could be noise themselves.
-    Summary::of(&speeds).filter(|speeds| speeds.samples >= 3 && speeds.median > 0.0).map(|speeds| speeds.median)
+    // Even on an idle machine, the scheduler often starts so short a job with its threads on one core. A high
+    // percentile passes over those readings, and over the few lucky ones on a busy machine.
+    (speeds.len() >= FEWEST_SAMPLES).then(|| percentile(&speeds, 80.0)).filter(|&speed| speed > 0.0)
 }
 
 /// Pairs the items that have the same key, in the old order, and puts those that are only new last.

@@ -12,7 +12,7 @@ use crate::gpu::{Device, Queue, QueueDesc, Receipt};
 /// A trial ends after this long, once it has a few frames: a count that is far too high is plain at once.
 const TRIAL_TIME: Duration = Duration::from_secs(1);
 
-/// The yardstick is timed about this often in a run, with at least five frames in between.
+/// The yardstick is timed about this often in a run, with at least two frames in between.
 const YARDSTICKS: u32 = 20;
 
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ impl Run {
         mut yardstick: Option<&mut Yardstick>,
         mut carry_on: impl FnMut(u32) -> bool,
     ) -> Result<Option<Vec<Sample>>> {
-        let (began, spacing) = (Instant::now(), (self.frames / YARDSTICKS).max(5));
+        let (began, spacing) = (Instant::now(), (self.frames / YARDSTICKS).max(2));
         let (mut timings, mut pauses, mut stopped) = (Vec::new(), Vec::new(), false);
         let completions = std::thread::scope(|threads| {
             // The recording thread would notice a completion late whenever it is the slower side.

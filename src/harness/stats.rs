@@ -58,7 +58,12 @@ pub(super) fn stretches(samples: &[f64], most: usize) -> impl Iterator<Item = &[
 
 /// The median of at least one sample.
 pub(super) fn median(samples: &[f64]) -> f64 {
-    quantile(&sorted(samples), 0.5)
+    percentile(samples, 50.0)
+}
+
+/// A percentile of at least one sample.
+pub(super) fn percentile(samples: &[f64], percent: f64) -> f64 {
+    quantile(&sorted(samples), percent / 100.0)
 }
 
 fn sorted(samples: &[f64]) -> Vec<f64> {
