@@ -96,12 +96,24 @@ fn every_setting_changes_the_running_scene() {
     panel.choose("Present", 2, 3);
     panel.window.wait_for_title("immediate");
 
-    panel.click_cell(LEFT, 2, 4, SCENES_ROW);
+    panel.click_cell(LEFT, 1, 4, SCENES_ROW);
     let title = panel.window.wait_for_title("ashglow tiles");
     assert!(title.contains("characters") && !title.contains("trail") && !title.contains("count"), "{title}");
-    panel.window.xdotool("key Next");
-    panel.window.wait_for_title("ashglow mrt");
     assert_eq!(panel.window.close(), "");
+}
+
+#[test]
+fn every_scene_runs_under_the_overlay_with_its_thumbnails() {
+    let (folder, desktop) = (Folder::new(), Desktop::new());
+    let help = folder.run("demo --help");
+    let names = help.split_once("A built-in scene (").unwrap().1.split_once(')').unwrap().0;
+    let mut window = desktop.open(&mut folder.command("demo --size 720x400 --count 40 --validate"));
+    for name in names.split(',').map(str::trim) {
+        window.wait_for_title(&format!("ashglow {name} |"));
+        window.xdotool("key Next");
+    }
+    window.wait_for_title("ashglow sprites |");
+    assert_eq!(window.close(), "");
 }
 
 #[test]

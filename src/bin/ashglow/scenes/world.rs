@@ -45,7 +45,7 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
     for id in 0..count {
         // From the top down, so that a sprite stands in front of those above it.
         let position = (vec2(rng.f32(), id as f32 / count as f32) * side).round();
-        let sprite = looks[rng.usize(..looks.len())].flip(rng.bool(), false).id(id.cast_signed());
+        let sprite = looks[kind_at(position, rng.f32()) % looks.len()].flip(rng.bool(), false).id(id.cast_signed());
         let handle = sprites.insert(sprite.at(position))?;
         if id % count.div_ceil(HOPPERS) == 0 {
             hoppers.push((handle, sprite, position));
@@ -54,6 +54,13 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
     let extent = options.size.unwrap_or(Extent::new(1280, 720));
     let canvas = Canvas::new(device, &CanvasDesc { ids: true, samples: options.samples, ..CanvasDesc::new(extent) })?;
     Ok(Box::new(World { painter, sprites, hoppers, side, scene: Scene::new(None), canvas }))
+}
+
+/// Each kind keeps to winding bands, so that the crowd has a shape. `chance` frays their edges.
+fn kind_at(position: Vec2, chance: f32) -> usize {
+    let Vec2 { x, y } = position / 260.0;
+    (8.0 + 0.55 * x + 0.8 * y + 1.1 * (0.8 * x - 0.3 * y).sin() + 0.7 * (1.1 * y + 0.4 * x).sin() + 0.25 * chance)
+        as usize
 }
 
 impl Demo for World {
@@ -65,7 +72,7 @@ impl Demo for World {
         // The camera circles the middle, as far out as keeps the world's edge out of view.
         let radius = f64::from(self.side - self.canvas.extent().as_vec2().max_element()).max(0.0) / 2.0;
         let around = DVec2::from_angle(tick.time * SPEED / radius.max(SPEED) + 0.6) * radius;
-        self.scene.reset(Color::hex(0x35502f));
+        self.scene.reset(Color::hex(0x171429));
         self.scene.set_camera(Camera::centered_on((around.as_vec2() + self.side / 2.0).round()));
         self.scene.retained(&self.sprites, 0);
         self.painter.draw(frame, &self.canvas, &self.scene)
