@@ -150,6 +150,13 @@ impl GraphicsPipeline {
         Plane::of(target).try_for_each(|plane| self.compiled_for(label, &plane.formats, &plane.colors).map(drop))
     }
 
+    /// Whether what it draws to the colour attachment at `index` owes nothing to what was there.
+    pub(super) fn replaces(&self, index: usize) -> bool {
+        let written = self.0.shaders.get(1).is_some_and(|fragment| fragment.outputs().any(|at| at as usize == index));
+        let untested = self.0.depth.is_none() && self.0.stencil.is_none();
+        written && untested && self.0.outputs.get(index).is_none_or(|&output| output == Output::REPLACE)
+    }
+
     /// The Vulkan pipeline for these attachments, or `None` if it would change nothing there.
     pub(super) fn compiled_for(
         &self,

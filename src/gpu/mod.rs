@@ -44,10 +44,13 @@ mod device;
 mod format;
 mod frame;
 mod framebuffer;
+mod fullscreen;
 #[cfg(feature = "glsl")]
 mod glsl;
 mod graphics;
 mod image;
+#[cfg(feature = "glsl")]
+mod include;
 mod instance;
 mod layout;
 mod limits;
@@ -67,6 +70,8 @@ mod render_pass;
 mod rendering;
 mod sampler;
 mod shader;
+#[cfg(feature = "glsl")]
+mod shader_file;
 mod simulation;
 mod spirv;
 mod staged;
@@ -110,6 +115,8 @@ pub use rendering::PassDesc;
 pub use sampler::{Filter, Sampler, Wrap};
 pub use shader::Shader;
 pub(crate) use shader::built_in;
+#[cfg(feature = "glsl")]
+pub use shader_file::ShaderFile;
 pub use simulation::Restrictions;
 pub use staged::{Outbox, Staged};
 pub use surface::NativeWindow;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::reflect::{Interface, Kind, reflect};
-use super::{Device, Field, Stage, spirv};
+use super::{Device, Field, Numeric, Stage, spirv};
 use crate::{Error, Result};
 
 /// The shader that `build.rs` compiled from this path under `shaders/`. It is reflected once, when first used.
@@ -72,6 +72,21 @@ impl Shader {
     /// The number of the binding whose variable, or block if the variable has no name, is called `name`.
     pub fn binding(&self, name: &str) -> Option<u32> {
         self.0.interface.descriptors.iter().find(|descriptor| descriptor.name == name).map(|found| found.binding)
+    }
+
+    /// The number and the name of each of its bindings.
+    pub fn bindings(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.0.interface.descriptors.iter().map(|descriptor| (descriptor.binding, &*descriptor.name))
+    }
+
+    /// Whether `binding` is a single `sampler2D`.
+    pub fn is_sampler_2d(&self, binding: u32) -> bool {
+        let plain = Kind::Texture { numeric: Numeric::Float, array: false, combined: true };
+        self.0
+            .interface
+            .descriptors
+            .iter()
+            .any(|found| (found.binding, &found.kind, found.count) == (binding, &plain, 1))
     }
 
     /// The locations of its outputs.
@@ -156,7 +171,6 @@ impl Drop for Module<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::Numeric;
 
     const PRESENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/spirv/present.frag.spv"));
 

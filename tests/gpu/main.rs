@@ -24,3 +24,4 @@ mod support;
 mod textures;
 mod tile_maps;
 mod timing;
+mod user_shaders;

@@ -27,6 +27,8 @@ mod color;
 mod frame_blend;
 mod history;
 mod pool;
+#[cfg(feature = "glsl")]
+mod shader;
 mod trails;
 mod upscale;
 
@@ -36,6 +38,8 @@ pub use chain::{Chain, Effect};
 pub use color::ColorMatrix;
 pub use frame_blend::FrameBlend;
 pub use pool::Loan;
+#[cfg(feature = "glsl")]
+pub use shader::ShaderEffect;
 pub use trails::{Fade, TrailMode, Trails};
 pub use upscale::Upscale;
 
