@@ -7,6 +7,7 @@ mod demo;
 mod desktop;
 mod dropping;
 mod examples;
+mod feedback;
 mod files;
 mod gates;
 mod overlay;

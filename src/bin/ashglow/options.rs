@@ -54,6 +54,9 @@ pub struct SceneOptions {
     /// Steps in a second of the scene's time, from 1 to 1000 [default: 60, or the clock in a window]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
     pub fps: Option<u32>,
+    /// Give a value to a uniform of a shader file, such as speed=2 or tint=1,0.5,0. It may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
+    pub set: Vec<Setting>,
     /// Whether the scene is for a window, which a file need not fit in.
     #[arg(skip)]
     pub in_window: bool,
@@ -80,6 +83,28 @@ fn parse_path(text: &str) -> Result<DrawPath, &'static str> {
         "compute" => Ok(DrawPath::Compute),
         _ => Err("use auto, raster or compute"),
     }
+}
+
+/// One `--set`.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: String,
+    pub values: Vec<f64>,
+}
+
+fn parse_setting(text: &str) -> Result<Setting, String> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    let (name, value) = parts.ok_or("give a name, = and a value, such as speed=2 or tint=1,0.5,0")?;
+    // People paste what the shader says: vec3(1.0, 0.5, 0.0).
+    let value = value.trim().strip_suffix(')').and_then(|call| call.split_once('(')).map_or(value, |(_, list)| list);
+    let number = |word: &str| match word.trim() {
+        "true" => Ok(1.0),
+        "false" => Ok(0.0),
+        word => {
+            word.parse().map_err(|_| format!("'{word}' is not a number, true or false; put commas between several"))
+        }
+    };
+    Ok(Setting { name: name.trim().into(), values: value.split(',').map(number).collect::<Result<_, _>>()? })
 }
 
 pub fn parse_size(text: &str) -> Result<Extent, String> {

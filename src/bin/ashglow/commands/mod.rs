@@ -4,6 +4,7 @@ pub mod bench;
 pub mod compare;
 pub mod demo;
 pub mod diff;
+mod frames;
 pub mod info;
 pub mod render;
 mod sweep;

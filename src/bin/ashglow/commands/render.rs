@@ -1,16 +1,16 @@
-//! `ashglow render`: a scene without a window, written to files.
+//! `ashglow render`: a scene without a window, written to files or streamed.
 
-use std::collections::VecDeque;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ashglow::gpu::{Device, Format, Frame, Queue, QueueDesc, Readback};
 use ashglow::harness::npy::Array;
 use ashglow::{Error, Extent, Rect, Result, assets};
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 
 use super::Outcome;
+use super::frames::Sink;
 use crate::options::{SceneOptions, parse_frames};
 use crate::scenes::{self, Outputs, Tick};
 
@@ -18,7 +18,8 @@ use crate::scenes::{self, Outputs, Tick};
 pub struct Args {
     #[arg(help = scenes::help())]
     scene: String,
-    /// The folder for color0.png and the scene's other attachments. It is made if need be
+    /// The folder for color0.png and the scene's other attachments. It is made if need be. With -, every frame goes
+    /// to standard output as raw RGBA, and anything else that would be printed goes to standard error
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// How many steps to run. The last one is written
@@ -27,9 +28,9 @@ pub struct Args {
     /// Also write each frame's picture, as frame-0001.png and so on
     #[arg(long)]
     every_frame: bool,
-    /// The type of the picture files
-    #[arg(long, value_name = "TYPE", default_value = "png", value_parser = ["png", "ppm"])]
-    format: String,
+    /// The type of the picture files [default: png]
+    #[arg(long, value_name = "TYPE", value_parser = ["png", "ppm"])]
+    format: Option<String>,
     /// Print the id at this pixel, or "none", as the last line
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel, allow_hyphen_values = true)]
     pick: Option<Rect>,
@@ -46,6 +47,27 @@ fn parse_pixel(text: &str) -> Result<Rect, &'static str> {
     pixel.ok_or("give a column and a row, such as 640,360")
 }
 
+impl Args {
+    fn streams(&self) -> bool {
+        self.out.as_os_str() == "-"
+    }
+
+    /// Checks that the frames have somewhere to go.
+    fn prepare_output(&self) -> Result<()> {
+        let refuse = |why: &str| Err(Error::Unsupported(format!("--out - writes raw RGBA frames, {why}")));
+        if !self.streams() {
+            let problem = |error| Error::file(&self.out, format!("cannot make this folder: {error}"));
+            std::fs::create_dir_all(&self.out).map_err(problem)
+        } else if self.format.is_some() {
+            refuse("so --format means nothing; leave it out, or name a folder")
+        } else if std::io::stdout().is_terminal() {
+            refuse("which a terminal cannot show; pipe them to a program such as ffmpeg, or name a folder")
+        } else {
+            Ok(())
+        }
+    }
+}
+
 pub fn run(args: &Args) -> Outcome {
     let recipe = scenes::find(&args.scene, &args.options)?;
     let device = Device::new(&args.options.gpu.desc())?;
@@ -57,40 +79,41 @@ pub fn run(args: &Args) -> Outcome {
             Error::Unsupported(format!("--pick: the scene '{}' has no ids; leave the option out", args.scene)).into()
         );
     }
-    std::fs::create_dir_all(&args.out)
-        .map_err(|error| Error::file(&args.out, format!("cannot make this folder: {error}")))?;
-
-    let progress = ProgressBar::new(args.frames.into());
-    let mut pictures: VecDeque<Readback> = VecDeque::new();
-    let save = |picture: Readback| {
-        assets::save_image(args.out.join(format!("frame-{:04}.{}", picture.frame(), args.format)), &picture.bitmap()?)
-    };
-    for number in 1..=args.frames.into() {
-        let mut frame = queue.begin_frame()?;
-        scene.step(&mut frame, &Tick::fixed(number, &args.options))?;
-        if args.every_frame {
-            pictures.push_back(frame.read_image(scene.outputs().picture())?);
-        }
-        frame.submit()?;
-        // One frame is written while the next is drawn.
-        pictures.drain(..pictures.len().saturating_sub(1)).try_for_each(save)?;
-        progress.inc(1);
+    args.prepare_output()?;
+    let (extent, extension) = (scene.outputs().picture().extent(), args.format.as_deref().unwrap_or("png"));
+    let sink = if args.streams() { Sink::Stream } else { Sink::Files { folder: &args.out, extension } };
+    if args.streams() {
+        // Raw frames have no header, so the reader must be told.
+        eprintln!("streaming {} frame(s) of {extent} RGBA", args.frames);
     }
-    pictures.into_iter().try_for_each(save)?;
-    progress.finish_and_clear();
 
-    let mut out = std::io::stdout().lock();
-    let explanation = args.explain.then(|| queue.last_frame().to_string());
+    let progress = ProgressBar::new(args.frames.into()).with_finish(ProgressFinish::AndClear);
+    let mut draw = |number: u32| {
+        let mut frame = queue.begin_frame()?;
+        scene.step(&mut frame, &Tick::fixed(number.into(), &args.options))?;
+        let wanted = args.every_frame || args.streams();
+        let picture = wanted.then(|| frame.read_image(scene.outputs().picture())).transpose()?;
+        frame.submit()?;
+        Ok(picture)
+    };
+    sink.write(extent, (1..=args.frames).progress_with(progress).filter_map(|number| draw(number).transpose()))?;
+
+    let mut findings = if args.explain { queue.last_frame().to_string() } else { String::new() };
     let mut frame = queue.begin_frame()?;
     let attachments = Attachments::read(&mut frame, &scene.outputs(), args.pick)?;
     frame.submit()?;
-    let picked = attachments.save(&args.out, &args.format)?;
-    // What destroying everything reports counts too.
-    drop((scene, queue, device));
-    log.check()?;
-    write!(out, "{}", explanation.unwrap_or_default())?;
     if args.pick.is_some() {
-        writeln!(out, "{}", picked.map_or("none".into(), |id| id.to_string()))?;
+        findings += &attachments.picked()?.map_or("none\n".into(), |id| format!("{id}\n"));
+    }
+    if !args.streams() {
+        attachments.save(&args.out, extension)?;
+    }
+    // What destroying everything reports counts too.
+    drop((attachments, scene, queue, device));
+    log.check()?;
+    match args.streams() {
+        true => eprint!("{findings}"),
+        false => std::io::stdout().write_all(findings.as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -120,21 +143,24 @@ impl Attachments {
         })
     }
 
-    /// Writes the files, and returns the id that was picked.
-    fn save(self, folder: &Path, extension: &str) -> Result<Option<i32>> {
+    fn picked(&self) -> Result<Option<i32>> {
+        let ids = self.picked.as_ref().map_or(Ok(Vec::new()), Readback::values::<i32>)?;
+        Ok(ids.into_iter().find(|&id| id != -1))
+    }
+
+    fn save(&self, folder: &Path, extension: &str) -> Result<()> {
         for (index, color) in self.colors.iter().enumerate() {
             assets::save_image(folder.join(format!("color{index}.{extension}")), &color.bitmap()?)?;
         }
-        if let Some((extent, ids)) = self.ids {
-            Array::new(extent, ids.values::<i32>()?)?.save(folder.join("ids.npy"))?;
+        if let Some((extent, ids)) = &self.ids {
+            Array::new(*extent, ids.values::<i32>()?)?.save(folder.join("ids.npy"))?;
         }
-        if let Some((extent, depth)) = self.depth {
-            Array::new(extent, depth.values::<f32>()?)?.save(folder.join("depth.npy"))?;
+        if let Some((extent, depth)) = &self.depth {
+            Array::new(*extent, depth.values::<f32>()?)?.save(folder.join("depth.npy"))?;
         }
-        if let Some((extent, stencil)) = self.stencil {
-            Array::new(extent, stencil.values::<u8>()?)?.save(folder.join("stencil.npy"))?;
+        if let Some((extent, stencil)) = &self.stencil {
+            Array::new(*extent, stencil.values::<u8>()?)?.save(folder.join("stencil.npy"))?;
         }
-        let ids = self.picked.map_or(Ok(Vec::new()), |picked| picked.values::<i32>())?;
-        Ok(ids.into_iter().find(|&id| id != -1))
+        Ok(())
     }
 }

@@ -1,19 +1,26 @@
 //! The scenes that the commands show, render and time.
 
 mod art;
+mod bloom;
+mod fade;
 mod files;
+mod life;
 mod mrt;
 mod picking;
+mod ripples;
+mod screen;
 mod sprites;
 mod swarm;
 mod tiles;
+mod trails;
+mod user_shader;
 mod world;
 
 use std::path::Path;
 
 use ashglow::draw::Canvas;
 use ashglow::gpu::{Device, Frame, Image, PingPong};
-use ashglow::window::Input;
+use ashglow::window::{Input, Key};
 use ashglow::{Bitmap, Error, Extent, Result, assets};
 
 pub use self::art::HUES;
@@ -33,6 +40,11 @@ const BUILT_IN: &[(&str, Build)] = &[
     ("swarm", swarm::build),     // Sprites that a compute shader moves.
     ("mrt", mrt::build),         // One pass to three attachments.
     ("picking", picking::build), // A small editor.
+    ("fade", fade::build),       // The plainest feedback, exact on every driver.
+    ("trails", trails::build),   // Lights that blend all their past images.
+    ("bloom", bloom::build),     // An eclipse, far brighter than white.
+    ("life", life::build),       // Conway's Life.
+    ("ripples", ripples::build), // The wave equation, on a triple buffer.
 ];
 
 /// The shader that `build.rs` compiled from this path under `shaders/scenes`.
@@ -56,6 +68,10 @@ pub struct Tick<'a> {
 }
 
 impl Tick<'_> {
+    pub fn pressed(&self, key: Key) -> bool {
+        self.input.is_some_and(|input| input.pressed(key))
+    }
+
     /// Step `number` of a run without a window.
     pub fn fixed(number: u64, options: &SceneOptions) -> Self {
         let fps = f64::from(options.fps.unwrap_or(60));
@@ -129,6 +145,13 @@ pub struct Setup {
     pub image: Option<Bitmap>,
 }
 
+impl Setup {
+    /// `--size`, or else the size of `--image`, or else `default`.
+    fn size_or(&self, default: Extent) -> Extent {
+        self.options.size.or(self.image.as_ref().map(Bitmap::extent)).unwrap_or(default)
+    }
+}
+
 /// A scene whose name and files are known to be good, and which needs only a device.
 pub struct Recipe {
     pub setup: Setup,
@@ -181,6 +204,11 @@ pub fn find(name: &str, options: &SceneOptions) -> Result<Recipe> {
             ));
         }
     };
+    // In a window, the options outlast a change of scene.
+    if let Some(setting) = options.set.first().filter(|_| !options.in_window && !user_shader::is_one(Path::new(name))) {
+        let cure = "only a shader file has uniforms; leave the option out";
+        return Err(Error::Unsupported(format!("--set {}: the scene is '{name}', and {cure}", setting.name)));
+    }
     let image = options.image.as_ref().map(assets::image).transpose()?;
     Ok(Recipe { setup: Setup { options: options.clone(), image }, build })
 }

@@ -1,4 +1,4 @@
-//! Scenes made from the user's own files: a picture, a Tiled map or a sprite sheet.
+//! Scenes made from the user's own files: a picture, a Tiled map, a sprite sheet or a shader.
 
 mod map;
 mod sheet;
@@ -10,13 +10,15 @@ use ashglow::draw::{Painter, Scene, Sprite, Texture, TextureDesc};
 use ashglow::{Bitmap, Error, Extent, Rect, Result, assets};
 
 use self::view::{Content, Viewer};
-use super::{Builder, Tick};
+use super::{Builder, Tick, user_shader};
 
 /// Reads the file, by what its name ends in. A picture may be called anything.
 pub fn find(path: &Path) -> Result<Box<Builder>> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let refuse = |what: &str, cure: &str| Err(Error::file(path, format!("{what} is not a scene; {cure}")));
     match &*extension {
+        _ if user_shader::is_one(path) => Ok(user_shader::builder(path)),
+        "vert" | "comp" => refuse("a vertex or compute shader", "name a fragment shader"),
         "tmx" | "tmj" | "xml" => Ok(Viewer::<map::Map>::builder(path, assets::tiled_map(path)?)),
         "json" if assets::is_tiled_json(path) => Ok(Viewer::<map::Map>::builder(path, assets::tiled_map(path)?)),
         "json" => Ok(Viewer::<sheet::Player>::builder(path, assets::sheet(path)?)),
