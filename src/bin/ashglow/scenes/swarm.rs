@@ -28,8 +28,10 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
     };
     let extent = options.size.unwrap_or(Extent::new(1280, 720));
     let sprites = (0..options.count.unwrap_or(DEFAULT_COUNT)).map(|id| {
-        let sprite = Sprite::new(&textures[rng.usize(..textures.len())]).centered().id(id.cast_signed());
-        sprite.at(vec2(rng.f32(), rng.f32()) * extent.as_vec2())
+        // Each hue starts as a level band, which the shader then bends.
+        let place = vec2(rng.f32(), rng.f32());
+        let texture = &textures[((place.y * textures.len() as f32) + rng.f32()) as usize % textures.len()];
+        Sprite::new(texture).centered().id(id.cast_signed()).at(place * extent.as_vec2())
     });
     Ok(Box::new(Swarm {
         sprites: SpriteBuffer::new(device, sprites)?,
@@ -43,7 +45,7 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
 
 impl Demo for Swarm {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
-        let (step, parts) = ([self.world.x, self.world.y, tick.delta], self.sprites.parts());
+        let (step, parts) = ([self.world.x, self.world.y, tick.delta, tick.time as f32], self.sprites.parts());
         let uses: Vec<_> = parts.iter().map(Use::write).collect();
         frame.compute(&ComputeDesc { name: "move", uses: &uses }, |pass| {
             parts.iter().try_for_each(|part| {
