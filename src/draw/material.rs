@@ -7,6 +7,7 @@ use bytemuck::NoUninit;
 use super::pipelines::Program;
 use super::tiles::GpuLayer;
 use crate::Result;
+use crate::error::ensure;
 use crate::gpu::{Image, Output, Shader};
 
 /// A fragment shader for sprites, with its uniforms and extra textures. Clones share the compiled pipelines.
@@ -26,6 +27,9 @@ pub struct Material {
 impl Material {
     /// A material with no uniforms or textures yet. `outputs[n]` says how attachment `n + 1` is written; past the end,
     /// it is replaced. Attachment 0 blends by each sprite's own mode.
+    ///
+    /// An output that is blended is written across the whole sprite. One that is not is written as ids are, only where
+    /// the alpha reaches the scene's threshold.
     pub fn new(shader: &Shader, outputs: &[Output]) -> Result<Self> {
         Ok(Self {
             program: Arc::new(Program::new(shader, outputs)?),
@@ -41,6 +45,23 @@ impl Material {
 
     pub(super) fn uniforms(&self) -> &[u8] {
         self.tiles.as_ref().map_or(&self.uniforms, GpuLayer::uniforms)
+    }
+
+    /// Checks that it has been given all that its shader takes.
+    pub(super) fn check(&self) -> Result<()> {
+        let (shader, given) = (&self.program.shader, self.uniforms().len());
+        let (label, needed) = (shader.label(), shader.uniforms(2).map_or(0, |(bytes, _)| bytes as usize));
+        let cure = "give them to Material::with_uniforms";
+        ensure!(given >= needed, Binding, "material '{label}' takes {needed} bytes of uniforms, not {given}; {cure}");
+        for (binding, name) in shader.bindings().filter(|&(binding, _)| binding >= 3 && self.tiles.is_none()) {
+            ensure!(
+                (binding as usize) < 3 + self.textures.len(),
+                Binding,
+                "material '{label}' has no image for '{name}' at binding {binding}; Material::with_textures fills the \
+                 bindings from 3 on"
+            );
+        }
+        Ok(())
     }
 
     /// The same material with this value in its uniform block, which has the `std140` layout.

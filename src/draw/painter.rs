@@ -10,7 +10,7 @@ use super::route::{DrawPath, Route};
 use super::scene::State;
 use super::textures::{Resident, Textures};
 use super::tiles::GpuLayer;
-use super::{Scene, Texture, TextureDesc};
+use super::{Material, Scene, Texture, TextureDesc};
 use crate::error::ensure;
 use crate::gpu::{Device, Format, Frame, Image, Numeric, Sampler, Target};
 use crate::{Bitmap, Result};
@@ -27,8 +27,13 @@ pub struct Painter {
     path: DrawPath,
     plan: Plan,
     expander: Expander,
+    paths: Paths,
+}
+
+/// The two ways to draw runs, and the choice between them.
+pub(super) struct Paths {
     route: Route,
-    raster: Raster,
+    pub raster: Raster,
     compositor: Compositor,
 }
 
@@ -82,9 +87,7 @@ impl Painter {
             path: DrawPath::Auto,
             plan: Plan::default(),
             expander: Expander::default(),
-            route: Route::default(),
-            raster: Raster::new()?,
-            compositor: Compositor::default(),
+            paths: Paths { route: Route::default(), raster: Raster::new()?, compositor: Compositor::default() },
         })
     }
 
@@ -141,12 +144,42 @@ impl Painter {
     /// Draws `scene`. Colour goes to the target's first attachment, and ids to its first R32_SINT one.
     pub fn draw<'t>(&mut self, frame: &mut Frame<'_>, target: impl Into<Target<'t>>, scene: &Scene) -> Result<()> {
         let target = target.into();
+        let may_composite = self.path != DrawPath::Raster && compositor::can_write(target);
+        let on_host = may_composite && compositor::bins_on_host(&self.device);
+        let path = if may_composite { self.path } else { DrawPath::Raster };
+        self.with_job(frame, target, scene, on_host, |frame, job, runs, Paths { route, raster, compositor }| {
+            route.build(job, runs, path, on_host);
+            let mut background = scene.background;
+            route.legs.iter().try_for_each(|leg| {
+                let (runs, background) = (&route.runs[leg.runs.clone()], background.take());
+                match leg.composited {
+                    true => frame.scope("sprites", |frame| compositor.draw(frame, job, runs, background)),
+                    false => raster.draw(frame, job, runs, background),
+                }
+            })
+        })
+    }
+
+    /// Checks `scene`, gives the GPU what it needs for it, and hands its runs to `work`. For `on_host`, see
+    /// [`Expander::expand`].
+    pub(super) fn with_job<T>(
+        &mut self,
+        frame: &mut Frame<'_>,
+        target: Target<'_>,
+        scene: &Scene,
+        on_host: bool,
+        work: impl FnOnce(&mut Frame<'_>, &Job<'_>, &[Run], &mut Paths) -> Result<T>,
+    ) -> Result<T> {
         ensure!(*frame.device() == self.device, ForeignResource, "this painter is another device's; make one on this");
         if let Some(fault) = &scene.fault {
             return Err(fault.clone());
         }
+        scene.materials.iter().try_for_each(Material::check)?;
         let ids = target.colors().iter().position(|image| image.format() == Format::R32Sint).map(|index| index as u32);
         let color = target.colors().first().filter(|_| ids != Some(0));
+        if let Some(late) = target.colors().iter().find(|image| image.format().numeric() == Numeric::Float) {
+            ensure!(color.is_some(), FormatMismatch, "sprites cannot draw to {late:?} after the ids; put it first");
+        }
         if let Some(color) = color {
             let blends =
                 color.format().numeric() == Numeric::Float && self.device.adapter().support(color.format()).blend;
@@ -166,23 +199,11 @@ impl Painter {
         features.set(Features::TARGET_IS_LIGHT, color.is_some_and(Image::is_linear_light));
         let (instances, textures) = (self.plan.instances(scene), &self.textures);
         let job = Job { scene, instances, target, color, ids, features, textures, resident };
-        let may_composite = self.path != DrawPath::Raster && compositor::can_write(target);
-        let on_host = may_composite && compositor::bins_on_host(&self.device);
-        let result = self.expander.expand(frame, scene, &self.plan.runs, target.extent(), on_host).and_then(|()| {
-            let path = if may_composite { self.path } else { DrawPath::Raster };
-            self.route.build(&job, &self.expander.runs, path, on_host);
-            let mut background = scene.background;
-            self.route.legs.iter().try_for_each(|leg| {
-                let (runs, background) = (&self.route.runs[leg.runs.clone()], background.take());
-                match leg.composited {
-                    true => frame.scope("sprites", |frame| self.compositor.draw(frame, &job, runs, background)),
-                    false => self.raster.draw(frame, &job, runs, background),
-                }
-            })
-        });
+        let expanded = self.expander.expand(frame, scene, &self.plan.runs, target.extent(), on_host);
+        let result = expanded.and_then(|()| work(frame, &job, &self.expander.runs, &mut self.paths));
         // Runs share a retained layer's sprites, which would have to be copied if it changed meanwhile.
         self.expander.runs.clear();
-        self.route.runs.clear();
+        self.paths.route.runs.clear();
         result
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct Variant {
     /// How colour is blended, if it is written.
     pub color: Option<BlendMode>,
     pub writes_ids: bool,
+    /// Whether a material's unblended outputs are written.
+    pub replaces: bool,
     /// Whether depth is written, if it is tested.
     pub depth: Option<bool>,
     /// What happens where the stencil equals the reference, if it is tested.
@@ -50,14 +52,17 @@ impl Variant {
     /// Whether pixels below the alpha threshold must be dropped. `discard` drops every output, which is why soft
     /// sprites need one draw for colour and another for the rest.
     fn cuts_out(&self) -> bool {
-        self.writes_ids || self.depth == Some(true) || self.stencil.is_some_and(|op| op != StencilOp::Keep)
+        self.writes_ids
+            || self.replaces
+            || self.depth == Some(true)
+            || self.stencil.is_some_and(|op| op != StencilOp::Keep)
     }
 }
 
 /// A sprite fragment shader with the pipelines made from it so far.
 #[derive(Debug)]
 pub(super) struct Program {
-    shader: Shader,
+    pub shader: Shader,
     outputs: Vec<Output>,
     pipelines: Mutex<(Option<Device>, HashMap<Variant, GraphicsPipeline>)>,
 }
@@ -69,6 +74,15 @@ impl Program {
             return Err(Error::Shader(format!("{} is not a material; {cure}", shader.label())));
         }
         Ok(Self { shader: shader.clone(), outputs: outputs.to_vec(), pipelines: Mutex::default() })
+    }
+
+    /// Whether it has an output of its own that is not blended.
+    pub fn replaces(&self) -> bool {
+        self.shader.outputs().any(|at| (1..ID_LOCATION).contains(&at) && self.output(at as usize).blend.is_none())
+    }
+
+    fn output(&self, location: usize) -> Output {
+        self.outputs.get(location - 1).copied().unwrap_or(Output::REPLACE)
     }
 
     pub fn pipeline(&self, device: &Device, variant: Variant) -> Result<GraphicsPipeline> {
@@ -90,10 +104,11 @@ impl Program {
     fn create(&self, device: &Device, variant: Variant) -> Result<GraphicsPipeline> {
         let label = self.shader.label();
         let taken = |location: u32| location != ID_LOCATION && self.shader.outputs().any(|at| at == location);
-        // With no ids to write, the output still needs a location, and one within the device's limit.
-        let id_location = variant.id_attachment.or((1..ID_LOCATION).find(|&at| !taken(at))).unwrap_or(ID_LOCATION);
+        // An output that nothing takes still needs a location, and one within the device's limit.
+        let spare = (1..ID_LOCATION).find(|&at| !taken(at)).unwrap_or(ID_LOCATION);
+        let id_location = variant.id_attachment.unwrap_or(spare);
         let shader = match id_location {
-            0 => self.shader.with_outputs_swapped(0, ID_LOCATION)?.with_outputs_swapped(ID_LOCATION, 1)?,
+            0 => self.shader.with_outputs_swapped(0, ID_LOCATION)?.with_outputs_swapped(ID_LOCATION, spare)?,
             _ => self.shader.with_outputs_swapped(ID_LOCATION, id_location)?,
         };
         ensure!(
@@ -101,13 +116,14 @@ impl Program {
             OutputType,
             "material '{label}' has an output at location {id_location}, where the target has its ids; renumber it"
         );
-        let mut outputs = [Output::SKIP; ID_LOCATION as usize + 1];
-        if let Some(blend) = variant.color {
-            outputs = std::array::from_fn(|index| match index {
-                0 => Output::blended(blend.equation()),
-                _ => self.outputs.get(index - 1).copied().unwrap_or(Output::REPLACE),
-            });
-        }
+        let mut outputs: [Output; ID_LOCATION as usize + 1] = std::array::from_fn(|index| {
+            let output = match index {
+                0 => variant.color.map(|blend| Output::blended(blend.equation())),
+                _ if self.output(index).blend.is_some() => variant.color.map(|_| self.output(index)),
+                _ => variant.replaces.then(|| self.output(index)),
+            };
+            output.unwrap_or(Output::SKIP)
+        });
         if let Some(output) = outputs.get_mut(id_location as usize) {
             *output = if variant.writes_ids { Output::REPLACE } else { Output::SKIP };
         }

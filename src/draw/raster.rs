@@ -103,6 +103,14 @@ impl Raster {
         result
     }
 
+    /// Draws nothing but `mask`: the target's stencil then holds its level wherever it lets pixels through.
+    pub fn draw_mask(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, mask: usize) -> Result<()> {
+        self.mask = None;
+        let result = self.move_to_mask(frame, job, mask).and_then(|()| self.record(frame, job, Some(Color::BLACK)));
+        self.commands.clear();
+        result
+    }
+
     fn add_run(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, run: &Run) -> Result<()> {
         let Batch { state, binding, depth_tested } = run.batch;
         let (state, depth) = (&job.scene.states[state as usize], job.target.depth().map(Image::format));
@@ -228,8 +236,9 @@ impl Raster {
             };
             let base =
                 Variant { depth: depth_tested.then_some(false), stencil: level.map(|_| StencilOp::Keep), ..base };
-            let marks = Variant { writes_ids: job.ids.is_some(), depth: depth_tested.then_some(true), ..base };
             let (level, has_color) = (level.unwrap_or(0), job.color.is_some());
+            let (replaces, depth) = (has_color && program.replaces(), depth_tested.then_some(true));
+            let marks = Variant { writes_ids: job.ids.is_some(), replaces, depth, ..base };
             if has_color && material.is_none() && features.is_cut_out() && job.scene.threshold > 1e-3 {
                 add(Variant { color: Some(BlendMode::Normal), ..marks }, all.clone(), level)?;
                 continue;
@@ -238,8 +247,8 @@ impl Raster {
             for (&(start, blend), end) in self.blends.iter().zip(ends).filter(|_| has_color) {
                 add(Variant { color: Some(blend), ..base }, start..end, level)?;
             }
-            // A sprite that lets picks through still writes its depth.
-            if marks.writes_ids && depth_tested && features.contains(Features::PICK_THROUGH) {
+            // A sprite that lets picks through still writes the rest.
+            if marks.writes_ids && (depth_tested || replaces) && features.contains(Features::PICK_THROUGH) {
                 add(Variant { writes_ids: true, ..base }, all.clone(), level)?;
                 add(Variant { writes_ids: false, ..marks }, all.clone(), level)?;
             } else if marks != base {
@@ -326,7 +335,7 @@ pub(super) fn upload_visible(
     Ok((slice, count))
 }
 
-fn push_constants(job: &Job<'_>, view: &View, texels: &Image) -> Push {
+pub(super) fn push_constants(job: &Job<'_>, view: &View, texels: &Image) -> Push {
     Push {
         axes: view.axes.to_cols_array(),
         anchor: view.anchor,

@@ -136,3 +136,21 @@ fn the_editor_hovers_selects_drags_and_bands_at_any_scale() {
         window.close();
     }
 }
+
+#[test]
+fn a_band_with_control_held_reaches_hidden_pieces() {
+    let (folder, desktop) = (Folder::new(), Desktop::new());
+    folder.save("square.png", &Bitmap::from_fn(Extent::new(8, 8), |_, _| [200, 100, 30, 255]));
+    let scene = format!("picking --size {SIZE} --image square.png --count 64");
+    folder.run(&format!("render {scene} --out ."));
+    let (ids, band) = (Ids(folder.ids("ids.npy")), Rect::new(4, 4, 260, 170));
+    let visible = ids.within(band).len() - 1;
+    let mut window = desktop.open(&mut folder.command(&format!("demo {scene} --no-overlay --validate")));
+    window.wait_for_title("nothing selected");
+    window.xdotool("windowactivate --sync %w keydown ctrl mousemove --window %w 4 4 mousedown 1");
+    window.xdotool("mousemove --window %w 263 173 mouseup 1 keyup ctrl");
+    let count =
+        |title: String| title.split(" | ").find_map(|part| part.strip_suffix(" selected")?.parse::<usize>().ok());
+    assert!(window.wait_for("a selection", |window| count(window.title())) > visible);
+    window.close();
+}

@@ -128,6 +128,7 @@ fn a_mask_is_exactly_where_its_shape_would_be_picked() {
             &|scene| scene.path(Path::polygon(&arrow).id(1)),
             &|scene| scene.text(Text::new("@").size(28.0).id(1)),
         ];
+        gpu.painter.set_path(DrawPath::Raster);
         for shape in shapes {
             let mut scene = Scene::new(Color::BLACK);
             shape(&mut scene);

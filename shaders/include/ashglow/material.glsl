@@ -44,8 +44,7 @@ vec4 material(vec4 color);
 void main() {
     sprite_color_out = material(sprite_color(vec2(0.0)));
     sprite_id_out = sprite_id();
-    // The margin keeps rounding in a filter or an interpolator from turning an alpha of 1 into a miss.
-    if (CUT_OUT && sprite_color_out.a < view.threshold - 1e-5) {
+    if (CUT_OUT && !reaches_threshold(sprite_color_out.a)) {
         discard;
     }
 }

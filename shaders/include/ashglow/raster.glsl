@@ -19,4 +19,9 @@ layout(push_constant) uniform View {
     float threshold;
 } view;
 
+// The margin keeps rounding in a filter or an interpolator from turning an alpha of 1 into a miss.
+bool reaches_threshold(float alpha) {
+    return alpha >= view.threshold - 1e-5;
+}
+
 #endif

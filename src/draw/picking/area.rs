@@ -2,46 +2,12 @@
 
 use std::task::Poll;
 
+use super::hidden::{Pipelines, Searcher};
+use super::id_list::{IdList, Lister};
 use super::ids_of;
-use crate::gpu::{
-    Binding, Buffer, ComputeDesc, ComputePipeline, ComputePipelineDesc, Device, Dispatch, Frame, Image, Readback,
-    Receipt, Target, Use, built_in,
-};
+use crate::draw::{Painter, Scene};
+use crate::gpu::{Device, Frame, Receipt, Target};
 use crate::{Rect, Result};
-
-/// The pixels that one workgroup of shaders/picking/visible.comp reads.
-const GROUP: [u32; 2] = [64, 16];
-/// The table that drops repeats has no more slots than this. With more ids it lets some through, for the host to drop.
-const MOST_SLOTS: u64 = 1 << 19;
-
-/// Ids on their way back from a shader that includes shaders/picking/id_list.glsl.
-#[derive(Clone, Debug)]
-struct IdList {
-    count: Readback,
-    ids: Readback,
-}
-
-impl IdList {
-    /// `record` gets the shader's first two bindings, and must collect no more than `most` times.
-    ///
-    /// The list has room for all of that, but lies in the host's memory, so only what is written crosses the bus.
-    fn gather(
-        frame: &mut Frame<'_>,
-        most: u64,
-        record: impl FnOnce(&mut Frame<'_>, &Buffer, &Buffer) -> Result<()>,
-    ) -> Result<Self> {
-        let slots = (2 * most).next_power_of_two().min(MOST_SLOTS);
-        let seen = Buffer::new(frame.device(), "ids seen", 4 + 4 * slots)?;
-        let ids = frame.read_output("ids picked", 4 * most, |frame, list| record(frame, &seen, list))?;
-        Ok(Self { count: frame.read_buffer(seen.slice(0..4))?, ids })
-    }
-
-    fn append_to(&self, all: &mut Vec<i32>) -> Result<()> {
-        let count = self.count.values::<u32>()?[0] as usize;
-        all.extend(self.ids.bytes()?.as_chunks().0.iter().take(count).map(|&bytes| i32::from_ne_bytes(bytes)));
-        Ok(())
-    }
-}
 
 /// The question of which objects are in a rectangle, on its way through the GPU. A [`Picker`] asks it.
 #[derive(Clone, Debug)]
@@ -93,15 +59,14 @@ impl AreaPick {
 /// ```
 #[derive(Debug)]
 pub struct Picker {
-    visible: ComputePipeline,
+    lister: Lister,
+    searches: Pipelines,
 }
 
 impl Picker {
     /// A picker for targets of any size.
     pub fn new(device: &Device) -> Result<Self> {
-        let shader = built_in!("picking/visible.comp")?;
-        let desc = ComputePipelineDesc { label: "pick visible", shader: &shader, constants: &[GROUP[1]] };
-        Ok(Self { visible: ComputePipeline::new(device, &desc)? })
+        Ok(Self { lister: Lister::new(device)?, searches: Pipelines::default() })
     }
 
     /// Asks for the ids that have a pixel in `rect`. Outside the target there is nothing.
@@ -109,32 +74,29 @@ impl Picker {
     /// `ids` is an R32_SINT image, or a canvas or a framebuffer that has one. Whatever drew to it can be picked.
     pub fn visible<'t>(&self, frame: &mut Frame<'_>, ids: impl Into<Target<'t>>, rect: Rect) -> Result<AreaPick> {
         let ids = ids_of("pick", frame, ids.into())?;
-        let rect = rect.intersect(ids.extent().rect());
-        let mut pick = AreaPick { receipt: frame.receipt(), lists: Vec::new() };
-        if rect.is_empty() {
-            return Ok(pick);
-        }
-        // Every pixel may have an id of its own, and a list must fit one binding.
-        let rows = frame.device().limits().storage_bytes / 4 / rect.width;
-        frame.scope("pick", |frame| {
-            for top in (0..rect.height).step_by(rows as usize) {
-                let band = Rect { y: rect.y + top as i32, height: rows.min(rect.height - top), ..rect };
-                pick.lists.push(self.list_visible(frame, ids, band)?);
-            }
-            Ok(pick)
-        })
+        Ok(AreaPick { receipt: frame.receipt(), lists: self.lister.list(frame, ids, rect)? })
     }
 
-    fn list_visible(&self, frame: &mut Frame<'_>, ids: &Image, rect: Rect) -> Result<IdList> {
-        IdList::gather(frame, rect.extent().area(), |frame, seen, list| {
-            let corners = [rect.x, rect.y, rect.right() as i32, rect.bottom() as i32];
-            let dispatch = Dispatch {
-                bindings: &[Binding::from(seen), list.into(), ids.nearest()],
-                push: bytemuck::bytes_of(&corners),
-                ..Dispatch::groups(rect.width.div_ceil(GROUP[0]), rect.height.div_ceil(GROUP[1]), 1)
-            };
-            let uses = &[Use::write(seen), Use::overwrite(list), Use::sampled(ids)];
-            frame.compute(&ComputeDesc { name: "pick visible", uses }, |pass| pass.dispatch(&self.visible, &dispatch))
-        })
+    /// Like [`visible`](Self::visible), and also asks for each sprite of `scene` that would have a pixel in `rect` if
+    /// nothing lay over it or nearer than it. Masks, scissors, materials and the alpha threshold apply as in drawing.
+    ///
+    /// `painter` should have drawn `scene` to `target`, which is not changed. The sprites of a
+    /// [`SpriteBuffer`](crate::draw::SpriteBuffer) count by their own alpha, whatever their material makes of it.
+    pub fn all<'t>(
+        &mut self,
+        frame: &mut Frame<'_>,
+        painter: &mut Painter,
+        target: impl Into<Target<'t>>,
+        scene: &Scene,
+        rect: Rect,
+    ) -> Result<AreaPick> {
+        let ids = ids_of("pick", frame, target.into())?;
+        let mut pick = self.visible(frame, ids, rect)?;
+        let hidden = painter.with_job(frame, ids.into(), scene, true, |frame, job, runs, paths| {
+            let searcher = Searcher::new(&mut self.searches, &self.lister, &mut paths.raster, job, rect);
+            frame.scope("pick hidden", |frame| searcher.search(frame, runs))
+        })?;
+        pick.lists.extend(hidden);
+        Ok(pick)
     }
 }

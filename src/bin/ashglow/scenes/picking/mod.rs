@@ -147,7 +147,7 @@ impl Editor {
             self.painter.draw(frame, &self.canvas, &self.scene)?;
             if gesture.released {
                 gesture.phase = Phase::Banded(match gesture.reaches_hidden {
-                    true => self.picker.visible(frame, &self.canvas, rect)?,
+                    true => self.picker.all(frame, &mut self.painter, &self.canvas, &self.scene, rect)?,
                     false => self.picker.visible(frame, &self.canvas, rect)?,
                 });
             }
