@@ -123,7 +123,12 @@ impl Game {
         if input.pressed(Button::Left) {
             self.pick = Some(Pick::at(frame, canvas, input.cursor)?);
         }
-        self.chain.apply(frame, &[&Bloom { strength: 2.5, ..Bloom::default() }], canvas.color(), canvas.color())?;
+        self.chain.apply(
+            frame,
+            &[&Bloom { threshold: 0.5, strength: 6.0, ..Bloom::default() }],
+            canvas.color(),
+            canvas.color(),
+        )?;
         self.outline.draw(frame, canvas, canvas, self.selected, &OutlineStyle::default())?;
 
         // The HUD comes after the bloom, and is measured in the display's points.

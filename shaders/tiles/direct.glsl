@@ -12,7 +12,7 @@ layout(local_size_x_id = 3) in;
 // How pixels find their texels. A software driver pays for every load in every lane, so there it is quickest to look a
 // cell up once and then sweep its pixels, and quicker still to take four texels at a time from the squares.
 layout(constant_id = 2) const uint WAY = 0u;
-const uint BY_PIXEL = 0u, BY_CELL = 1u, BY_SQUARE = 2u;
+const uint BY_PIXEL = 0u, BY_CELL = 1u, BY_SQUARE = 2u, BY_UNSCALED_SQUARE = 3u;
 
 // It mirrors `Screen` in src/draw/compositor/tiles.rs.
 layout(binding = 7) uniform Screen {
@@ -27,6 +27,12 @@ layout(binding = 7) uniform Screen {
 
 // See ../compositor/squares.comp.
 layout(binding = 8, rgba32ui) uniform readonly uimage2DArray squares;
+
+// Read once, because a software driver would load them again after every store.
+vec4 tint, background;
+vec2 texel_size;
+float shrink, threshold;
+int background_id;
 
 // All that is the same across one cell.
 struct Cell {
@@ -44,28 +50,28 @@ Cell look_up(ivec2 site) {
     Art art = art_of(cell.tile);
     Placement place = placements[art.key & KEY_SLOT];
     cell.shown = is_shown(cell.tile, art, place);
-    cell.paint = paint_of(art, place, 1.0 / screen.zoom);
+    cell.paint = paint_of(art, place, shrink);
     cell.center = screen.origin + (vec2(site) + 0.5) * layer.cell * screen.zoom;
     return cell;
 }
 
 vec2 texel_of(Cell cell, ivec2 pixel) {
-    return texel_at(cell.paint, cell.tile, (cell.tile & TRANSPOSE) != 0u, (vec2(pixel) + 0.5 - cell.center) / screen.zoom);
+    return texel_at(cell.paint, cell.tile, (cell.tile & TRANSPOSE) != 0u, (vec2(pixel) + 0.5 - cell.center) * shrink);
 }
 
+// `color` is clear for a cell that is not shown.
 void store(ivec2 pixel, Cell cell, vec4 color) {
-    color = cell.shown ? color : vec4(0.0);
-    imageStore(target, pixel, color + (LOAD ? imageLoad(target, pixel) : pass.background) * (1.0 - color.a));
+    imageStore(target, pixel, color + (LOAD ? imageLoad(target, pixel) : background) * (1.0 - color.a));
 #ifdef IDS
-    bool picked = cell.shown && color.a >= pass.threshold;
+    bool picked = cell.shown && color.a >= threshold;
     if (picked || !LOAD) {
-        imageStore(target_ids, pixel, ivec4(picked ? cell.id : pass.background_id));
+        imageStore(target_ids, pixel, ivec4(picked ? cell.id : background_id));
     }
 #endif
 }
 
-void store_sampled(ivec2 pixel, Cell cell, vec4 tint) {
-    store(pixel, cell, shade(texels, pass.texel_size, cell.paint, tint, texel_of(cell, pixel)));
+void store_sampled(ivec2 pixel, Cell cell) {
+    store(pixel, cell, shade(texels, texel_size, cell.paint, tint, texel_of(cell, pixel)) * float(cell.shown));
 }
 
 ivec2 site_of(ivec2 pixel) {
@@ -78,15 +84,29 @@ ivec2 first_pixel(ivec2 site) {
     return ivec2(ceil(edge - 0.5));
 }
 
-// Stores the four pixels from `pixel` on that lie before `end`. Magnified, their texels all lie in one square.
-void store_square(ivec2 pixel, ivec2 end, Cell cell, vec4 tint) {
-    vec2 near = texel_of(cell, pixel), far = texel_of(cell, pixel + 1);
-    ivec2 first = ivec2(clamp(near, cell.paint.bounds.xy, cell.paint.bounds.zw));
-    ivec2 last = ivec2(clamp(far, cell.paint.bounds.xy, cell.paint.bounds.zw));
+// The texels of the four pixels from `pixel` on, if untransposed. Unless they shrink, they all lie in one square.
+uvec4 square_of(ivec2 pixel, Cell cell) {
+    vec4 bounds = cell.paint.bounds;
+    ivec2 first = ivec2(clamp(texel_of(cell, pixel), bounds.xy, bounds.zw));
+    ivec2 last = ivec2(clamp(texel_of(cell, pixel + 1), bounds.xy, bounds.zw));
     uvec4 square = imageLoad(squares, ivec3(min(first, last) + 1, cell.paint.layer));
     square = uvec4(first.x > last.x ? square.yw : square.xz, last.x > first.x ? square.yw : square.xz);
-    square = uvec4(first.y > last.y ? square.yw : square.xz, last.y > first.y ? square.yw : square.xz);
-    square = (cell.tile & TRANSPOSE) != 0u ? square.xzyw : square;
+    return uvec4(first.y > last.y ? square.yw : square.xz, last.y > first.y ? square.yw : square.xz);
+}
+
+// The same at a texel to a pixel, given the cell's first pixel and its size.
+uvec4 unscaled_square_of(ivec2 pixel, Cell cell, ivec2 corner, ivec2 size) {
+    bvec2 flip = notEqual(cell.tile & uvec2(FLIP_X, FLIP_Y), uvec2(0u));
+    ivec2 steps = mix(pixel - corner, size - 2 - (pixel - corner), flip);
+    bool transposed = (cell.tile & TRANSPOSE) != 0u;
+    ivec2 texel = ivec2(cell.paint.bounds.xy) + (transposed ? steps.yx : steps);
+    uvec4 square = imageLoad(squares, ivec3(texel + 1, cell.paint.layer));
+    square = (transposed ? flip.y : flip.x) ? square.yxwz : square;
+    return (transposed ? flip.x : flip.y) ? square.zwxy : square;
+}
+
+void store_square(ivec2 pixel, ivec2 end, Cell cell, uvec4 square) {
+    square = ((cell.tile & TRANSPOSE) != 0u ? square.xzyw : square) & (cell.shown ? ~0u : 0u);
     [[unroll]] for (int i = 0; i < 4; i++) {
         ivec2 at = pixel + ivec2(i & 1, i >> 1);
         if (all(lessThan(at, end))) {
@@ -95,13 +115,40 @@ void store_square(ivec2 pixel, ivec2 end, Cell cell, vec4 tint) {
     }
 }
 
-void main() {
-    ivec2 first = screen.clip.xy + ivec2(gl_WorkGroupID.xy) * screen.block, end = min(first + screen.block, screen.clip.zw);
+// Draws the part of a site that lies between two pixels.
+void sweep(ivec2 site, ivec2 first, ivec2 end) {
+    Cell cell = look_up(site);
+    ivec2 corner = first_pixel(site), size = first_pixel(site + 1) - corner;
+    ivec2 from = max(corner, first), to = min(corner + size, end), at = from;
+    // The eight lanes take eight pixels of a row, or a square of four each.
     int lane = int(gl_LocalInvocationID.x);
-    vec4 tint = unpack_tint(layer.tint);
+    ivec2 own = WAY == BY_CELL ? ivec2(lane, 0) : 2 * ivec2(lane & 3, lane >> 2), stride = ivec2(8, WAY == BY_CELL ? 1 : 4);
+    bool more;
+    do {
+        if (WAY == BY_UNSCALED_SQUARE) {
+            store_square(at + own, to, cell, unscaled_square_of(at + own, cell, corner, size));
+        } else if (WAY == BY_SQUARE) {
+            store_square(at + own, to, cell, square_of(at + own, cell));
+        } else if (all(lessThan(at + own, to))) {
+            store_sampled(at + own, cell);
+        }
+        at = at.x + stride.x < to.x ? at + ivec2(stride.x, 0) : ivec2(from.x, at.y + stride.y);
+        more = at.y < to.y && (cell.shown || !LOAD);
+    } while (more);
+}
+
+void main() {
+    tint = unpack_tint(layer.tint);
+    background = pass.background;
+    background_id = pass.background_id;
+    texel_size = pass.texel_size;
+    threshold = pass.threshold;
+    shrink = 1.0 / screen.zoom;
+
+    ivec2 first = screen.clip.xy + ivec2(gl_WorkGroupID.xy) * screen.block, end = min(first + screen.block, screen.clip.zw);
     if (WAY == BY_PIXEL) {
-        for (ivec2 pixel = first + ivec2(lane, 0); pixel.y < end.y && pixel.x < end.x; pixel.y++) {
-            store_sampled(pixel, look_up(site_of(pixel)), tint);
+        for (ivec2 pixel = first + ivec2(gl_LocalInvocationID.x, 0); pixel.y < end.y && pixel.x < end.x; pixel.y++) {
+            store_sampled(pixel, look_up(site_of(pixel)));
         }
         return;
     }
@@ -110,23 +157,8 @@ void main() {
     low -= ivec2(greaterThan(first_pixel(low), first));
     high += ivec2(lessThan(first_pixel(high + 1), end));
     for (int row = low.y; row <= high.y; row++) {
-        for (ivec2 site = ivec2(low.x, row); site.x <= high.x; site.x++) {
-            Cell cell = look_up(site);
-            ivec2 from = max(first_pixel(site), first), to = min(first_pixel(site + 1), end);
-            // The eight lanes take eight pixels of a row, or a square of four each.
-            ivec2 size = WAY == BY_CELL ? ivec2(8, 1) : ivec2(8, 4);
-            ivec2 own = WAY == BY_CELL ? ivec2(lane, 0) : 2 * ivec2(lane & 3, lane >> 2);
-            ivec2 at = from;
-            bool more;
-            do {
-                if (WAY != BY_CELL) {
-                    store_square(at + own, to, cell, tint);
-                } else if (all(lessThan(at + own, to))) {
-                    store_sampled(at + own, cell, tint);
-                }
-                at = at.x + size.x < to.x ? at + ivec2(size.x, 0) : ivec2(from.x, at.y + size.y);
-                more = at.y < to.y && (cell.shown || !LOAD);
-            } while (more);
+        for (int column = low.x; column <= high.x; column++) {
+            sweep(ivec2(column, row), first, end);
         }
     }
 }

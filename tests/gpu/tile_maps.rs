@@ -123,6 +123,8 @@ fn a_layer_on_the_gpu_looks_and_picks_like_its_cells_as_sprites() {
         let square = |leftward, upward| Layout::Orthogonal { leftward, upward };
         let cases = [
             (square(false, false), 8, 0.25),
+            (square(false, false), 8, 0.5),
+            (square(false, false), 8, 1.0),
             (square(false, false), 8, 2.0),
             (square(true, false), 12, 0.25),
             (square(false, true), 12, 0.25),
@@ -140,7 +142,7 @@ fn a_layer_on_the_gpu_looks_and_picks_like_its_cells_as_sprites() {
             data.layers[0].style.tint = Color::rgba(1.0, 0.5, 1.0, 0.9);
             let map = load(gpu, data, &TextureDesc::NEAREST)?;
             // Every pixel's centre is well inside a texel.
-            let camera = Camera { zoom, ..Camera::centered_on(if zoom < 1.0 { [0.5, -7.5] } else { [380.5, 3.0] }) };
+            let camera = Camera { zoom, ..Camera::centered_on(if zoom < 1.0 { [0.5, -7.5] } else { [360.0, 3.0] }) };
             let sprites = gpu.draw(&canvas, &as_sprites(&map, &canvas, camera, &material))?;
             assert!(sprites.ids.iter().filter(|&&id| id >= 100).count() > 5000, "{layout:?} is blank");
             gpu.on_each_path(|gpu| {

@@ -29,6 +29,7 @@ enum Way {
     Pixel,
     Cell,
     Square,
+    UnscaledSquare,
 }
 
 impl Compositor {
@@ -55,16 +56,20 @@ impl Compositor {
         let origin = (view.offset.as_dvec2() - anchor.as_dvec2() * DVec2::splat(view.zoom.into())).as_vec2();
         // Texel for pixel, a linear filter changes nothing.
         let nearest = !features.contains(Features::LINEAR) || (view.zoom == 1.0 && origin.fract() == Vec2::ZERO);
+        // Rounded, every cell is then exactly as wide as its tile.
+        let origin = if nearest && view.zoom == 1.0 { (origin - 0.5).ceil() } else { origin };
         let on_host = bins_on_host(frame.device());
+        let in_squares = nearest && run.batch.binding == 0 && squares::hold_all(job);
         let way = match on_host && (cell * view.zoom).min_element() >= 4.0 {
             false => Way::Pixel,
-            true if nearest && view.zoom >= 1.0 && run.batch.binding == 0 && squares::hold_all(job) => Way::Square,
+            true if in_squares && view.zoom == 1.0 => Way::UnscaledSquare,
+            true if in_squares && view.zoom > 1.0 => Way::Square,
             true => Way::Cell,
         };
         let (lanes, block) = match way {
             _ if !on_host => (64, [64, 2]),
             Way::Pixel => (8, [8, 64]),
-            Way::Cell | Way::Square => (8, [128, 64]),
+            _ => (8, [128, 64]),
         };
         features &= !(Features::SOFT | Features::PICK_THROUGH);
         let shader = match output.variant() {
@@ -79,7 +84,7 @@ impl Compositor {
         let clip = [view.clip.x, view.clip.y, view.clip.right() as i32, view.clip.bottom() as i32];
         let screen = Screen { clip, origin, block, zoom: view.zoom, padding: [0; 3] };
         let squares: Image = match way {
-            Way::Square => self.lists.squares.image(frame, job, &mut self.kernels)?,
+            Way::Square | Way::UnscaledSquare => self.lists.squares.image(frame, job, &mut self.kernels)?,
             _ => self.lists.squares.stand_in(frame.device())?,
         };
         let ([cells, tiles], table) = (layer.buffers(), &job.resident.table);
