@@ -32,19 +32,32 @@ type Built = Result<Box<dyn Demo>>;
 type Build = fn(&Device, &Setup) -> Built;
 type Builder = dyn Fn(&Device, &Setup) -> Built;
 
+bitflags::bitflags! {
+    /// The options that make a difference to a scene, of those that the demo has buttons for.
+    #[derive(Clone, Copy)]
+    pub struct Knobs: u8 {
+        const COUNT = 1;
+        const PATH = 2;
+        const SAMPLES = 4;
+        const BUFFERS = 8;
+        const PLAIN = Self::COUNT.bits() | Self::PATH.bits();
+        const SPRITES = Self::PLAIN.bits() | Self::SAMPLES.bits();
+    }
+}
+
 /// Every built-in scene.
-const BUILT_IN: &[(&str, Build)] = &[
-    ("sprites", sprites::build), // Moving sprites with ids and a trail.
-    ("tiles", tiles::build),     // A classic software-sprite test.
-    ("world", world::build),     // A million retained sprites under a moving camera.
-    ("swarm", swarm::build),     // Sprites that a compute shader moves.
-    ("mrt", mrt::build),         // One pass to three attachments.
-    ("picking", picking::build), // A small editor.
-    ("fade", fade::build),       // The plainest feedback, exact on every driver.
-    ("trails", trails::build),   // Lights that blend all their past images.
-    ("bloom", bloom::build),     // An eclipse, far brighter than white.
-    ("life", life::build),       // Conway's Life.
-    ("ripples", ripples::build), // The wave equation, on a triple buffer.
+const BUILT_IN: &[(&str, Build, Knobs)] = &[
+    ("sprites", sprites::build, Knobs::all()), // Moving sprites with ids and a trail.
+    ("tiles", tiles::build, Knobs::PLAIN),     // A classic software-sprite test.
+    ("world", world::build, Knobs::SPRITES),   // A million retained sprites under a moving camera.
+    ("swarm", swarm::build, Knobs::SPRITES),   // Sprites that a compute shader moves.
+    ("mrt", mrt::build, Knobs::SPRITES),       // One pass to three attachments.
+    ("picking", picking::build, Knobs::SPRITES), // A small editor.
+    ("fade", fade::build, Knobs::BUFFERS),     // The plainest feedback, exact on every driver.
+    ("trails", trails::build, Knobs::BUFFERS), // Lights that blend all their past images.
+    ("bloom", bloom::build, Knobs::empty()),   // An eclipse, far brighter than white.
+    ("life", life::build, Knobs::BUFFERS),     // Conway's Life.
+    ("ripples", ripples::build, Knobs::BUFFERS), // The wave equation, on a triple buffer.
 ];
 
 /// The shader that `build.rs` compiled from this path under `shaders/scenes`.
@@ -183,7 +196,13 @@ impl Recipe {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    BUILT_IN.iter().map(|&(name, _)| name)
+    BUILT_IN.iter().map(|&(name, ..)| name)
+}
+
+/// What can be varied in the scene or the file called `name`.
+pub fn knobs(name: &str) -> Knobs {
+    let file = if user_shader::is_one(Path::new(name)) { Knobs::empty() } else { Knobs::PATH | Knobs::SAMPLES };
+    BUILT_IN.iter().find(|&&(known, ..)| known == name).map_or(file, |&(.., knobs)| knobs)
 }
 
 /// The help for a command's `SCENE`.
@@ -193,8 +212,8 @@ pub fn help() -> String {
 
 /// Finds the scene called `name`, and reads its files.
 pub fn find(name: &str, options: &SceneOptions) -> Result<Recipe> {
-    let build: Box<Builder> = match BUILT_IN.iter().find(|&&(known, _)| known == name) {
-        Some(&(_, build)) => Box::new(build),
+    let build: Box<Builder> = match BUILT_IN.iter().find(|&&(known, ..)| known == name) {
+        Some(&(_, build, _)) => Box::new(build),
         None if Path::new(name).is_file() => files::find(Path::new(name))?,
         None => {
             let names = names().collect::<Vec<_>>().join(", ");

@@ -15,7 +15,7 @@ use super::stage::{Stage, short_name};
 use super::stats::{OWN_SCOPE, Stats, milliseconds};
 use super::{Args, PATHS, PRESENT_MODES};
 use crate::options::SceneOptions;
-use crate::scenes::{self, Recipe};
+use crate::scenes::{self, Knobs, Recipe};
 
 /// The length of a single step, unless `--fps` gives one.
 const SINGLE_STEP: f32 = 1.0 / 60.0;
@@ -140,13 +140,14 @@ impl<'a> DemoApp<'a> {
             format!("ashglow {} | {:.0} fps | GPU {}", short_name(name), self.stats.fps, milliseconds(times.gpu_ms));
         let _ = write!(title, " ({})", passes.join(", "));
         let mode = PRESENT_MODES[1..].iter().find(|&&(_, mode)| mode == host.present_mode);
+        let (path, knobs) = (PATHS[1..].iter().find(|&&(_, path)| path == options.path), scenes::knobs(name));
         let parts = [
             self.stage.id_text().map(|id| format!("id {id}")),
             scene.status(*hovered),
-            options.count.map(|count| format!("count {count}")),
-            PATHS[1..].iter().find(|&&(_, path)| path == options.path).map(|(name, _)| format!("{name} path")),
-            options.buffers.map(|buffers| format!("{buffers} buffers")),
-            (options.samples > 1).then(|| format!("{} samples", options.samples)),
+            options.count.filter(|_| knobs.contains(Knobs::COUNT)).map(|count| format!("count {count}")),
+            path.filter(|_| knobs.contains(Knobs::PATH)).map(|(name, _)| format!("{name} path")),
+            options.buffers.filter(|_| knobs.contains(Knobs::BUFFERS)).map(|buffers| format!("{buffers} buffers")),
+            (options.samples > 1 && knobs.contains(Knobs::SAMPLES)).then(|| format!("{} samples", options.samples)),
             mode.map(|(name, _)| name.to_string()),
             self.stage.layers().get(*viewed).filter(|_| *viewed > 0).map(|layer| format!("showing {}", layer.name)),
             self.overlay.paused.then(|| format!("paused at step {steps}")),

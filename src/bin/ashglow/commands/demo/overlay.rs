@@ -16,7 +16,7 @@ use super::stats::Stats;
 use super::widgets::{self, EMBER, FAINT, GAP, ROSE, TEXT, WELL, WIDTH, button, card, cell_width, choice, faint};
 use super::{PATHS, PRESENT_MODES, charts};
 use crate::options::SceneOptions;
-use crate::scenes;
+use crate::scenes::{self, Knobs};
 
 /// Between redraws, the overlay costs only its blend over the picture.
 const REDRAW: Duration = Duration::from_millis(100);
@@ -107,6 +107,12 @@ impl Overlay {
             ui.request_repaint_after(REDRAW);
         }
         let room = ui.content_rect().size() - vec2(MARGIN, MARGIN) * 2.0 - card().total_margin().sum();
+        // A window that is too narrow for the panel gets a smaller one.
+        let fit = (ui.content_rect().width() * ui.zoom_factor() / (ui.content_rect().width() - room.x + WIDTH))
+            .clamp(0.5, 1.0);
+        if (fit - ui.zoom_factor()).abs() > 0.005 {
+            ui.set_zoom_factor(fit);
+        }
         let visible = self.visible;
         let panel = |ui: &mut Ui| {
             ui.set_width(WIDTH);
@@ -203,13 +209,17 @@ impl Overlay {
 }
 
 fn settings(ui: &mut Ui, stage: &Stage, (mode, modes): (PresentMode, &[PresentMode]), actions: &mut Vec<Action>) {
-    let now = &stage.options;
+    let (now, knobs) = (&stage.options, scenes::knobs(&stage.name));
     ui.add_space(GAP);
     let changes = [
-        choice(ui, "Count", now.count, &COUNTS, |_| true).map(|count| SceneOptions { count, ..now.clone() }),
-        choice(ui, "Path", now.path, &PATHS, |_| true).map(|path| SceneOptions { path, ..now.clone() }),
-        choice(ui, "Buffers", now.buffers, &BUFFERS, |_| true).map(|buffers| SceneOptions { buffers, ..now.clone() }),
-        choice(ui, "Samples", now.samples, &SAMPLES, |_| true).map(|samples| SceneOptions { samples, ..now.clone() }),
+        choice(ui, "Count", now.count, &COUNTS, |_| knobs.contains(Knobs::COUNT))
+            .map(|count| SceneOptions { count, ..now.clone() }),
+        choice(ui, "Path", now.path, &PATHS, |_| knobs.contains(Knobs::PATH))
+            .map(|path| SceneOptions { path, ..now.clone() }),
+        choice(ui, "Buffers", now.buffers, &BUFFERS, |_| knobs.contains(Knobs::BUFFERS))
+            .map(|buffers| SceneOptions { buffers, ..now.clone() }),
+        choice(ui, "Samples", now.samples, &SAMPLES, |_| knobs.contains(Knobs::SAMPLES))
+            .map(|samples| SceneOptions { samples, ..now.clone() }),
     ];
     actions.extend(changes.into_iter().flatten().map(Action::Configure));
     actions.extend(choice(ui, "Present", mode, &PRESENT_MODES, |mode| modes.contains(&mode)).map(Action::Present));

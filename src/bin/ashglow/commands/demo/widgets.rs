@@ -21,6 +21,7 @@ pub const LINE: Color32 = Color32::from_rgb(0x34, 0x2f, 0x4e);
 
 pub fn set_style(context: &Context) {
     context.set_theme(Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.global_style_mut(|style| {
         let sizes =
             [(TextStyle::Body, 12.5), (TextStyle::Button, 12.5), (TextStyle::Small, 11.0), (TextStyle::Heading, 20.0)];
