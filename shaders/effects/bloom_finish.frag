@@ -11,8 +11,6 @@ layout(push_constant) uniform Push {
     vec2 covered;
     float strength;
     float exposure;
-    // The target's smallest step, or 0 if that is too small to see.
-    float level;
 };
 
 vec3 roll_off(vec3 light) {
@@ -37,16 +35,16 @@ vec3 tone_map(vec3 light) {
 
 void main() {
     // Premultiplied colour without its alpha is the picture over black.
-    vec4 picture = max(finite(tap(source, uv)), 0.0);
-    vec3 light = SOURCE_IS_LINEAR ? picture.rgb : to_linear(picture.rgb);
+    vec4 picture = SOURCE_IS_BYTES ? tap(source, uv) : max(finite(tap(source, uv)), 0.0);
+    vec3 light = source_to_linear(picture.rgb);
     if (GLOWS) {
         light += tap(glow, uv * covered).rgb * strength;
     }
-    vec3 result = tone_map(min(light * exposure, GREATEST_HALF));
-    if (!TARGET_IS_LINEAR) {
+    vec3 result = linear_to_target(tone_map(min(light * exposure, GREATEST_HALF)));
+    if (TARGET_IS_BYTES && !TARGET_IS_LINEAR) {
         // Noise breaks up the bands of a dim glow. It is under half a level, so it changes no exact 8-bit value.
         float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
-        result = to_stored(result) + noise * 0.7 * level;
+        result += noise * (0.6 / 255.0);
     }
     // Glow over a transparent background needs some alpha to be seen.
     color = vec4(result, min(max(picture.a, brightest(result)), 1.0));

@@ -1,24 +1,20 @@
 #version 450
-// A narrow Gaussian along one axis: the middle texel, and VARIANT linear samples on each side.
+// A narrow Gaussian along one axis: the middle texel, and VARIANT samples on each side.
 #include "effect.glsl"
 
 layout(push_constant) uniform Push {
     vec2 stride;
-    float middle;
-    vec4 distances;
-    vec4 weights;
+    // The distance and the weight of each sample, from the middle one outwards.
+    vec2 samples[8];
 };
 
-vec4 both_sides(int pair) {
-    vec2 offset = stride * distances[pair];
-    return (finite(tap(source, uv - offset)) + finite(tap(source, uv + offset))) * weights[pair];
+#define ADD(index) if (VARIANT >= index) { \
+    vec2 offset = stride * samples[index].x; \
+    sum += (tap(source, uv - offset) + tap(source, uv + offset)) * samples[index].y; \
 }
 
 void main() {
-    vec4 sum = finite(tap(source, uv)) * middle;
-    if (VARIANT > 0u) sum += both_sides(0);
-    if (VARIANT > 1u) sum += both_sides(1);
-    if (VARIANT > 2u) sum += both_sides(2);
-    if (VARIANT > 3u) sum += both_sides(3);
-    color = for_target(sum);
+    vec4 sum = tap(source, uv) * samples[0].y;
+    ADD(1) ADD(2) ADD(3) ADD(4) ADD(5) ADD(6) ADD(7)
+    color = for_target(finite(sum));
 }

@@ -9,6 +9,6 @@ layout(push_constant) uniform Push {
 void main() {
     vec2 low = (gl_FragCoord.xy * 2.0 - 0.75) * texel;
     vec2 high = low + 1.5 * texel;
-    color = 0.25 * (finite(tap(source, low)) + finite(tap(source, vec2(high.x, low.y)))
-        + finite(tap(source, vec2(low.x, high.y))) + finite(tap(source, high)));
+    color = tap(source, low) + tap(source, vec2(high.x, low.y)) + tap(source, vec2(low.x, high.y)) + tap(source, high);
+    color = finite(0.25 * color);
 }

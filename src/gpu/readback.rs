@@ -195,6 +195,19 @@ impl Readback {
         match format {
             Format::Rgba8 | Format::Rgba8Uint if !linear_light => Bitmap::from_premultiplied(extent, self.values()?),
             Format::R8Uint => Bitmap::new(extent, self.bytes()?.iter().map(|&grey| [grey, grey, grey, 255]).collect()),
+            Format::Rgba16Float if extent.area() > 1 << 16 => {
+                // A half has few enough values to look up, which video needs. Most pictures are opaque throughout.
+                let level = |bits| straight([f16::from_bits(bits).to_f32(), 0.0, 0.0, 1.0])[0];
+                let (levels, bytes): (Vec<u8>, _) = ((0..=u16::MAX).map(level).collect(), self.bytes()?);
+                let pixel = |bytes: &[u8; 8]| match bytemuck::cast::<_, [f16; 4]>(*bytes) {
+                    [r, g, b, a] if a.to_bits() == f16::ONE.to_bits() => {
+                        let [r, g, b] = [r, g, b].map(|half| levels[usize::from(half.to_bits())]);
+                        [r, g, b, 255]
+                    }
+                    halves => straight(halves.map(f16::to_f32)),
+                };
+                Bitmap::new(extent, bytes.as_chunks().0.iter().map(pixel).collect())
+            }
             _ => Bitmap::new(extent, self.floats()?.into_iter().map(straight).collect()),
         }
     }

@@ -138,6 +138,13 @@ fn a_blur_of_any_radius_is_close_to_a_true_gaussian() {
             let worst = got.iter().zip(wanted).map(|(got, wanted)| (got[0] - wanted).abs()).fold(0.0, f32::max);
             assert!(worst * 255.0 < 3.0, "radius {radius} is off by {} levels", worst * 255.0);
         }
+        // Stretching takes the paired samples that a GPU always takes. Every third row lies on one of the source.
+        let tall = gpu.image("tall", width as u32, height as u32 * 3, Format::Rgba32Float)?;
+        gpu.frame(|frame| chain.apply(frame, &[&Blur { radius: 5.0 }], &source, &tall))?;
+        let (got, wanted) = (gpu.read::<Pixel>(&tall)?, run(gpu, &mut chain, &[&Blur { radius: 5.0 }], &source)?);
+        let rows = got.chunks(width).skip(1).step_by(3).flatten();
+        assert!(rows.zip(wanted).all(|(got, wanted)| (got[0] - wanted[0]).abs() * 255.0 < 3.0));
+
         let flat = floats(gpu, 5, &[grey(0.5); 15])?;
         for radius in [0.0, 1e3, f32::MAX] {
             let got = run(gpu, &mut chain, &[&Blur { radius }], &flat)?;
@@ -198,6 +205,9 @@ fn bloom_leaves_dim_art_as_it_is() {
     with_gpu(|gpu| {
         let art = Bitmap::from_fn(Extent::new(140, 3), |x, y| [x as u8, 139 - x as u8, 0, [255, 128, 0][y as usize]]);
         assert_eq!(bytes(gpu, &[&Bloom::default()], &art)?, art.premultiplied().collect::<Vec<_>>());
+        let ramp = Bitmap::from_fn(Extent::new(256, 8), |x, _| [x as u8, 255 - x as u8, 0, 255]);
+        let idle = Bloom { strength: 0.0, tone_map: ToneMap::None, ..Bloom::default() };
+        assert_eq!(bytes(gpu, &[&idle], &ramp)?, ramp.pixels());
         Ok(())
     });
 }
@@ -266,6 +276,25 @@ fn a_chain_reuses_its_images_and_frees_those_of_an_old_size() {
         let steady = memory_after(32, 3)?;
         assert!(memory_after(128, 3)? > steady);
         assert_eq!(memory_after(32, 6)?, steady);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_large_picture_of_halves_reads_back_as_one_of_floats_does() {
+    with_gpu(|gpu| {
+        let paint = |x: u32, y: u32| [x as u8, y as u8, (x * y) as u8, if x.is_multiple_of(3) { y as u8 } else { 255 }];
+        let art = Image::from_bitmap(&gpu.device, "art", &Bitmap::from_fn(Extent::new(300, 256), paint))?;
+        for linear_light in [false, true] {
+            let image = |format| Image::new(&gpu.device, &ImageDesc { format, linear_light, ..art.desc() });
+            let (halves, floats) = (image(Format::Rgba16Float)?, image(Format::Rgba32Float)?);
+            let (quick, plain) = gpu.frame(|frame| {
+                Chain::new().apply(frame, &[], &art, &halves)?;
+                frame.blit_image(&halves, &floats)?;
+                Ok((frame.read_image(&halves)?, frame.read_image(&floats)?))
+            })?;
+            assert_eq!(quick.bitmap()?, plain.bitmap()?);
+        }
         Ok(())
     });
 }

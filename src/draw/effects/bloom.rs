@@ -4,7 +4,7 @@ use super::blur::{half_of, halve, share, smooth};
 use super::chain::{Pass, fitted};
 use super::{Chain, Effect, Loan, check_amount};
 use crate::Result;
-use crate::gpu::{Format, Frame, Image, built_in};
+use crate::gpu::{Binding, Format, Frame, Image, Sampler, built_in};
 
 /// How far the first level of the pyramid spreads light, in pixels of the source. Each further level doubles it.
 const FIRST_REACH: f32 = 10.0;
@@ -57,8 +57,7 @@ impl Effect for Bloom {
             let glow = if self.strength > 0.0 { Some(self.glow(frame, chain, source)?) } else { None };
             let glow = glow.as_deref();
             let covered = source.extent().as_vec2() / (glow.unwrap_or(source).extent().as_vec2() * 4.0);
-            let coarse = target.format().bytes() == target.format().channels();
-            let push = &[covered.x, covered.y, self.strength, self.exposure, if coarse { 1.0 / 255.0 } else { 0.0 }];
+            let push = &[covered.x, covered.y, self.strength, self.exposure];
             let inputs = &[fitted(source, target), smooth(glow.unwrap_or(source))];
             let variant = self.tone_map as u32 * 2 + u32::from(glow.is_some());
             let pass = Pass::new("tone map", built_in!("effects/bloom_finish.frag")?, inputs);
@@ -71,7 +70,8 @@ impl Bloom {
     /// The glow alone, at a quarter of the size.
     fn glow(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image) -> Result<Loan> {
         let bright = chain.lend(frame, half_of(source.extent()), Format::Rgba16Float, true)?;
-        let (inputs, push) = (&[source.nearest()], &[self.threshold]);
+        let (inputs, texel) = (&[Binding::Sampled(source, Sampler::NEAREST)], source.extent().as_vec2().recip());
+        let push = &[texel.x, texel.y, self.threshold, 0.5 / self.threshold.max(1e-6)];
         let pass = Pass::new("bright", built_in!("effects/bloom_bright.frag")?, inputs);
         chain.draw(frame, &Pass { push, ..pass }, &*bright)?;
         let first = halve(frame, chain, &bright)?;

@@ -4,15 +4,17 @@
 //! wide, blurred there, and doubled again. Halving and doubling blur too; variances add, so the Gaussian in the middle
 //! is narrowed by exactly their share.
 
+use glam::Vec2;
+
 use super::chain::Pass;
 use super::{Chain, Effect, Loan, check_amount};
-use crate::gpu::{Binding, Frame, Image, Sampler, built_in};
+use crate::gpu::{AdapterKind, Binding, Frame, Image, Sampler, built_in};
 use crate::{Extent, Result};
 
 /// The least standard deviation, in pixels of the smallest picture. Below it, that picture's grid would show.
 const LEAST_SIGMA: f32 = 1.1;
-/// The most pairs of texels on each side of the middle one. It reaches past three deviations of twice the above.
-const MOST_PAIRS: usize = 4;
+/// The most texels on each side of the middle one: three deviations of twice the above.
+const MOST_REACH: usize = 7;
 
 /// A Gaussian blur. Pixels past the edge repeat the edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,21 +55,21 @@ fn gaussian(
     sigma: f32,
     axis: [f32; 2],
 ) -> Result<()> {
-    let pairs = ((sigma * 1.5).ceil() as usize).min(MOST_PAIRS);
-    let weight = |texel: usize| (-0.5 * (texel as f32 / sigma).powi(2)).exp();
-    let total = 1.0 + 2.0 * (1..=2 * pairs).map(weight).sum::<f32>();
-    let step = glam::Vec2::from(axis) / source.extent().as_vec2();
-    let mut push = [0.0; 4 + 2 * MOST_PAIRS];
-    push[..3].copy_from_slice(&[step.x, step.y, 1.0 / total]);
-    for pair in 0..pairs {
-        // One linear sample between two texels weighs both.
-        let (near, far) = (weight(2 * pair + 1), weight(2 * pair + 2));
-        push[4 + pair] = (2 * pair + 1) as f32 + far / (near + far).max(f32::MIN_POSITIVE);
-        push[4 + MOST_PAIRS + pair] = (near + far) / total;
+    let reach = ((sigma * 3.0).ceil() as usize).min(MOST_REACH);
+    let weight = |texel: usize| if texel > reach { 0.0 } else { (-0.5 * (texel as f32 / sigma).powi(2)).exp() };
+    let total = 1.0 + 2.0 * (1..=reach).map(weight).sum::<f32>();
+    // One linear sample between two texels weighs both. That halves a GPU's work, but costs a CPU three nearest ones.
+    let paired = frame.device().adapter().kind != AdapterKind::Cpu || source.extent() != target.extent();
+    let (mut push, mut count) = ([[0.0; 2]; MOST_REACH + 2], 0);
+    push[..2].copy_from_slice(&[(Vec2::from(axis) / source.extent().as_vec2()).into(), [0.0, 1.0 / total]]);
+    for texel in (1..=reach).step_by(1 + usize::from(paired)) {
+        let (near, far) = (weight(texel), if paired { weight(texel + 1) } else { 0.0 });
+        count += 1;
+        push[1 + count] = [texel as f32 + far / (near + far).max(f32::MIN_POSITIVE), (near + far) / total];
     }
-    let inputs = &[smooth(source)];
+    let inputs = &[if paired { smooth(source) } else { Binding::Sampled(source, Sampler::NEAREST) }];
     let pass = Pass::new("gaussian", built_in!("effects/gaussian.frag")?, inputs);
-    chain.draw(frame, &Pass { push: &push, variant: pairs as u32, ..pass }, target)
+    chain.draw(frame, &Pass { push: push.as_flattened(), variant: count as u32, ..pass }, target)
 }
 
 /// Each pixel of the result stands for exactly two by two of the source, so an odd side is rounded up.

@@ -26,14 +26,14 @@ pub trait Effect {
 #[derive(Debug, Default)]
 pub struct Chain {
     pool: Pool,
-    pipelines: Vec<(Shader, [u32; 3], GraphicsPipeline)>,
+    pipelines: Vec<(Shader, [u32; 5], GraphicsPipeline)>,
 }
 
 /// One full-screen pass of a built-in effect.
 pub(super) struct Pass<'a> {
     pub name: &'a str,
     pub shader: Shader,
-    /// Specialization constant 2. The first two say whether the first input and the first target hold linear light.
+    /// Specialization constant 2. The others describe the first input and the first target.
     pub variant: u32,
     pub inputs: &'a [Binding<'a>],
     pub push: &'a [f32],
@@ -113,9 +113,12 @@ impl Chain {
             Binding::Sampled(image, _) => Some(image),
             _ => None,
         });
-        let linear = |image: Option<&Image>| image.is_some_and(Image::is_linear_light).into();
+        let ends = [images.clone().next(), target.colors().first()];
+        let linear = ends.map(|image| image.is_some_and(Image::is_linear_light).into());
+        let bytes =
+            ends.map(|image| image.is_some_and(|image| image.format().bytes() == image.format().channels()).into());
         // These are constants rather than uniforms because a software driver runs both sides of a branch.
-        let constants = [linear(images.clone().next()), linear(target.colors().first()), pass.variant];
+        let constants = [linear[0], linear[1], pass.variant, bytes[0], bytes[1]];
         let known = |(shader, known, _): &(Shader, _, _)| *known == constants && shader.label() == pass.shader.label();
         let index = match self.pipelines.iter().position(known) {
             Some(index) => index,
