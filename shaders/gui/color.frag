@@ -6,10 +6,12 @@ layout(constant_id = 1) const bool SOURCE_IS_LIGHT = false;
 layout(constant_id = 2) const bool GREY = false;
 // Samples along each side of a pixel. With only one, a thumbnail of a moving picture glitters.
 layout(constant_id = 3) const int TAPS = 1;
-// Near is bright, so that what was never drawn to is dark.
-layout(constant_id = 4) const bool DEPTH = false;
 
 layout(binding = 0) uniform sampler2D image;
+layout(push_constant) uniform Push {
+    layout(offset = 8) float black;
+    float white;
+};
 
 void main() {
     vec2 pixel = fwidth(uv);
@@ -18,6 +20,7 @@ void main() {
         vec2 offset = (vec2(tap % TAPS, tap / TAPS) + 0.5) / float(TAPS) - 0.5;
         value += textureLod(image, TAPS == 1 ? uv : uv + offset * pixel, 0.0) / float(TAPS * TAPS);
     }
-    value = GREY ? vec4(DEPTH ? 1.0 - value.rrr : value.rrr, 1.0) : value;
+    value.rgb = (value.rgb - black) / (white - black);
+    value = GREY ? vec4(value.rrr, 1.0) : value;
     emit(clamp(SOURCE_IS_LIGHT ? premultiplied_to_stored(value) : value, 0.0, 1.0));
 }

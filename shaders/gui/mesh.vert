@@ -3,6 +3,8 @@
 
 layout(push_constant) uniform Push {
     vec2 points_to_clip;
+    // For the fragment shader.
+    vec2 levels;
 };
 
 layout(location = 0) in vec2 point;

@@ -142,6 +142,11 @@ fn every_kind_of_attachment_can_be_shown() {
         assert_near(rig.show(gpu, ImageView::new(&light))?.colors[0], [128, 255, 0, 255], 1);
         let one_channel = image(gpu, 1, Format::R8, &[77u8])?;
         assert_eq!(rig.show(gpu, ImageView::new(&one_channel))?.colors[0], [77, 77, 77, 255]);
+        let signed = image(gpu, 2, Format::R32Float, &[-0.25f32, 0.5])?;
+        let greys = rig.show(gpu, ImageView::new(&signed).levels([-0.5, 0.75]))?.colors;
+        assert_eq!(greys[..2], [[51, 51, 51, 255], [204, 204, 204, 255]]);
+        let bytes = image(gpu, 1, Format::Rgba8Uint, &[[9u8, 99, 199, 255]])?;
+        assert_eq!(rig.show(gpu, ImageView::new(&bytes))?.colors[0], [9, 99, 199, 255]);
 
         let depth = gpu.image("depth", 2, 2, Format::DepthStencil)?;
         gpu.frame(|frame| frame.clear(&depth, Clear::DepthStencil(0.2, 1)))?;

@@ -25,8 +25,8 @@ struct Shading {
     numeric: Numeric,
     source_is_light: bool,
     one_channel: bool,
+    bytes: bool,
     taps: u32,
-    depth: bool,
     blends: bool,
 }
 
@@ -35,8 +35,8 @@ impl Shading {
         numeric: Numeric::Float,
         source_is_light: false,
         one_channel: false,
+        bytes: false,
         taps: 1,
-        depth: false,
         blends: true,
     };
 
@@ -54,7 +54,7 @@ impl Shading {
                 self.source_is_light.into(),
                 self.one_channel.into(),
                 self.taps,
-                self.depth.into(),
+                self.bytes.into(),
             ],
             vertex_layouts: &[VertexLayout::vertices(&attributes)],
             outputs: &[if self.blends { Output::blended(Blend::OVER) } else { Output::REPLACE }],
@@ -71,6 +71,7 @@ struct Batch {
     image: Image,
     sampler: Sampler,
     shading: Shading,
+    levels: [f32; 2],
 }
 
 /// All the triangles of one pass.
@@ -93,13 +94,13 @@ impl Drawing {
             mesh.texture_id = TextureId::default();
             self.mesh.append_ref(&mesh);
             let indices = first..self.mesh.indices.len() as u32;
-            self.batches.push(Batch { indices, scissor, image: image.clone(), sampler, shading });
+            self.batches.push(Batch { indices, scissor, image: image.clone(), sampler, shading, levels: [0.0, 1.0] });
         }
     }
 
     fn add_view(
         &mut self,
-        ImageView { image, stencil, .. }: &ImageView,
+        ImageView { image, stencil, levels, .. }: &ImageView,
         rect: egui::Rect,
         clip: egui::Rect,
     ) -> Result<()> {
@@ -112,17 +113,15 @@ impl Drawing {
             numeric,
             source_is_light: image.is_linear_light(),
             one_channel: format.channels() == 1,
+            bytes: format == Format::Rgba8Uint,
             taps: if shrink > 2.0 && numeric == Numeric::Float { THUMBNAIL_TAPS } else { 1 },
-            depth: format.is_depth(),
             blends: true,
         };
-        self.add(
-            quad(rect, Color32::WHITE),
-            clip,
-            image,
-            if filters { Sampler::LINEAR } else { Sampler::NEAREST },
-            shading,
-        );
+        let (first, sampler) = (self.batches.len(), if filters { Sampler::LINEAR } else { Sampler::NEAREST });
+        self.add(quad(rect, Color32::WHITE), clip, image, sampler, shading);
+        // Near is bright, so that what was never drawn to is dark.
+        let levels = if format.is_depth() { [levels[1], levels[0]] } else { *levels };
+        self.batches[first..].iter_mut().for_each(|batch| batch.levels = levels);
         Ok(())
     }
 }
@@ -248,12 +247,13 @@ impl Pipelines {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(room) => room.insert(batch.shading.pipeline(&device, light)?),
                 };
+                let push = [points_to_clip.to_array(), batch.levels];
                 let draw = Draw {
                     vertices: batch.indices.clone(),
                     vertex_buffers: &[vertices],
                     indices: Some(Indices::U32(indices)),
                     bindings: &[Binding::Sampled(&batch.image, batch.sampler)],
-                    push: bytemuck::bytes_of(&points_to_clip),
+                    push: bytemuck::bytes_of(&push),
                     scissor: Some(batch.scissor),
                     ..Draw::vertices(0)
                 };

@@ -19,18 +19,25 @@ use crate::gpu::Image;
 pub struct ImageView {
     pub(super) image: Image,
     pub(super) stencil: bool,
+    pub(super) levels: [f32; 2],
     bounds: Option<egui::Vec2>,
 }
 
 impl ImageView {
     /// The image at one texel to a physical pixel, whatever the display's scale.
     pub fn new(image: &Image) -> Self {
-        Self { image: image.clone(), stencil: false, bounds: None }
+        Self { image: image.clone(), stencil: false, levels: [0.0, 1.0], bounds: None }
     }
 
     /// The stencil of a depth-stencil image, in place of its depth.
     pub fn stencil(image: &Image) -> Self {
         Self { stencil: true, ..Self::new(image) }
+    }
+
+    /// Shows the first of these values as black and the second as white, for data that is small, large or signed.
+    /// The default is 0 and 1. It has no effect on integers.
+    pub fn levels(self, levels: [f32; 2]) -> Self {
+        Self { levels, ..self }
     }
 
     /// Takes up `size` points, and scales the image to fit in the middle of that with its shape kept.

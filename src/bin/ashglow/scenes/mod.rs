@@ -144,6 +144,11 @@ pub trait Demo {
         self.outputs().picture().clone()
     }
 
+    /// The values that the demo's viewer shows as black and as white in [`Outputs::others`].
+    fn levels(&self) -> [f32; 2] {
+        [0.0, 1.0]
+    }
+
     /// A few words for the window's title, given the id under the cursor.
     fn status(&self, _hovered: Option<i32>) -> Option<String> {
         None

@@ -116,6 +116,10 @@ impl Demo for Ripples {
         self.screen.outputs(&[&self.surface]).with_history(&self.heights)
     }
 
+    fn levels(&self) -> [f32; 2] {
+        [-0.3, 0.3]
+    }
+
     fn resize(&mut self, frame: &mut Frame<'_>, extent: Extent) -> Result<()> {
         self.heights.resize(frame, cells(extent, CELL))?;
         resize_image(&mut self.surface, cells(extent, CELL))?;

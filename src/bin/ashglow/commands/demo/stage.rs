@@ -32,11 +32,12 @@ pub struct Layer {
     pub name: String,
     pub image: Image,
     stencil: bool,
+    levels: [f32; 2],
 }
 
 impl Layer {
     pub fn view(&self) -> ImageView {
-        if self.stencil { ImageView::stencil(&self.image) } else { ImageView::new(&self.image) }
+        if self.stencil { ImageView::stencil(&self.image) } else { ImageView::new(&self.image).levels(self.levels) }
     }
 }
 
@@ -80,7 +81,7 @@ impl Stage {
     /// Each image once, from the picture on. An index keeps its meaning from step to step.
     pub fn layers(&self) -> Vec<Layer> {
         let Outputs { colors, ids, depth, others } = self.scene.outputs();
-        let layer = |name: &str, image: Image| Layer { name: name.into(), image, stencil: false };
+        let layer = |name: &str, image: Image| Layer { name: name.into(), image, stencil: false, levels: [0.0, 1.0] };
         let stencil = depth.clone().filter(|depth| depth.format() == Format::DepthStencil);
         let mut all = vec![layer("picture", self.scene.shown())];
         all.extend(colors.into_iter().enumerate().map(|(index, color)| layer(&format!("color{index}"), color)));
@@ -95,7 +96,7 @@ impl Stage {
                 },
                 None => image.label().trim_end_matches(".color0").to_owned(),
             };
-            all.push(layer(&name, image.clone()));
+            all.push(Layer { levels: self.scene.levels(), ..layer(&name, image.clone()) });
         }
         all.into_iter().fold(Vec::new(), |mut kept: Vec<Layer>, layer| {
             if layer.stencil || kept.iter().all(|known| known.image != layer.image) {
