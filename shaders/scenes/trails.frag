@@ -31,7 +31,7 @@ void main() {
     vec2 shape = vec2(size.x / size.y, 1.0);
     vec2 place = (uv - 0.5) * shape;
     // What is older has drifted further outwards.
-    vec2 drift = place * -0.1 * delta, offset = nudge;
+    vec2 drift = place * -0.05 * delta, offset = nudge;
     vec3 sum = vec3(0.0);
     float weight = 1.0 / COUNT;
     BLEND(0) BLEND(1) BLEND(2) BLEND(3) BLEND(4) BLEND(5) BLEND(6) BLEND(7)
@@ -40,7 +40,7 @@ void main() {
     sum = max(sum - 0.003 * delta, 0.0);
 
     // A new image gets only its share of the mean, so the light grows with the count to leave as bright a trail.
-    float power = 1.3 * (COUNT + 1);
+    float power = min(40.0 * delta, 1.5) * (COUNT + 1);
     float radius = max(0.017, 1.5 / size.y);
     for (int index = 0; index < LIGHTS; index++) {
         vec2 away = (place - lights[index]) / radius;

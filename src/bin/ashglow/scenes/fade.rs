@@ -8,6 +8,8 @@ use super::{Built, Demo, Outputs, Setup, Tick, shader};
 
 /// At a window's frame rate the whole fade would be one flash, so there each step lasts this many seconds.
 const STEP_IN_A_WINDOW: f32 = 0.25;
+/// White is black after 22 steps, and a window then starts again.
+const STEPS_IN_A_WINDOW: u32 = 24;
 
 struct Fade {
     /// Integers, because drivers may round a normalised value either way.
@@ -16,6 +18,7 @@ struct Fade {
     picture: Image,
     pipeline: GraphicsPipeline,
     until_next_step: f32,
+    steps: u32,
 }
 
 pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
@@ -27,20 +30,22 @@ pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
         picture: Image::new(device, &white("picture", Format::Rgba8, Color::WHITE.into()))?,
         pipeline: GraphicsPipeline::fullscreen(device, "fade", &shader!("fade.frag")?)?,
         until_next_step: 0.0,
+        steps: 0,
     }))
 }
 
 impl Demo for Fade {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
         if let Some(input) = tick.input {
-            if input.pressed(Key::KeyR) {
+            if input.pressed(Key::KeyR) || self.steps == STEPS_IN_A_WINDOW {
                 self.levels.clear(frame)?;
+                self.steps = 0;
             }
             self.until_next_step -= tick.delta;
             if self.until_next_step > 0.0 {
                 return Ok(());
             }
-            self.until_next_step = STEP_IN_A_WINDOW;
+            (self.until_next_step, self.steps) = (STEP_IN_A_WINDOW, self.steps + 1);
         }
         let step = self.levels.advance(frame);
         let targets = [step.target().clone(), self.picture.clone()];

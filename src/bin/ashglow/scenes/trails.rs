@@ -15,7 +15,7 @@ use crate::options::MOST_BUFFERS;
 
 const LIGHTS: usize = 7;
 /// In seconds.
-const HALF_LIFE: f32 = 0.26;
+const HALF_LIFE: f32 = 0.52;
 /// Turning by this on each frame favours no direction.
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
@@ -55,11 +55,11 @@ fn pipeline(device: &Device, depth: u32) -> Result<GraphicsPipeline> {
     GraphicsPipeline::new(device, &GraphicsPipelineDesc { constants: &[depth - 1], ..desc })
 }
 
-/// The lights run round a flower, whose petals slowly open and close.
+/// The lights run round a flower, whose petals slowly open and close. Any faster, and they would leave beads at 30 fps.
 fn light(index: usize, time: f64) -> Vec2 {
     let around = |speed: f64, phase: f32| Vec2::from_angle((time * speed % std::f64::consts::TAU) as f32 + phase);
     let (phase, open) = (TAU * index as f32 / LIGHTS as f32, 0.16 + 0.04 * around(0.23, 0.0).y);
-    (around(0.9, phase) * (0.42 - open) + around(-3.1, phase) * open) * vec2(1.55, 1.0)
+    (around(0.45, phase) * (0.42 - open) + around(-1.55, phase) * open) * vec2(1.55, 1.0)
 }
 
 impl Demo for Trails {
@@ -76,7 +76,7 @@ impl Demo for Trails {
             lights: std::array::from_fn(|index| light(index, tick.time)),
             size: self.ring.extent().as_vec2(),
             // The nudges add up to nothing, so a single past image gets none.
-            nudge: Vec2::from_angle(self.angle) * 0.0024 * ((count - 1) as f32).sqrt(),
+            nudge: Vec2::from_angle(self.angle) * (0.002 * (count - 1) as f32).min(0.009),
             turn: Vec2::from_angle(TAU / count as f32),
             keep: (-tick.delta / HALF_LIFE).exp2(),
             delta: tick.delta,
