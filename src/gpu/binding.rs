@@ -5,6 +5,7 @@ use std::fmt;
 use ash::vk::{self, Handle};
 use smallvec::SmallVec;
 
+use super::descriptors::SetKey;
 use super::image::View;
 use super::layout::{Entry, Layout};
 use super::recorder::Recorder;
@@ -59,10 +60,6 @@ impl Info {
     }
 }
 
-/// The descriptor set that is bound, so that a run of draws with the same resources shares it.
-#[derive(Default, PartialEq)]
-pub(super) struct BoundSet(vk::PipelineLayout, SmallVec<[[u64; 3]; 8]>);
-
 /// Names a binding in an error.
 struct Place<'a>(&'a str, &'a Layout, &'a Entry);
 
@@ -98,9 +95,15 @@ impl Recorder<'_> {
                 infos.push((entry, index, self.describe(&place, element)?));
             }
         }
-        let wanted = BoundSet(layout.raw, infos.iter().map(|(_, _, info)| info.key()).collect());
+        let wanted = SetKey(layout.raw, infos.iter().map(|(_, _, info)| info.key()).collect());
         if !infos.is_empty() && wanted != self.bound_set {
-            self.write_set(layout, &infos)?;
+            let set = match self.slot.descriptors.find(&wanted) {
+                Some(set) => set,
+                None => self.write_set(layout, &infos, &wanted)?,
+            };
+            let (raw, commands) = self.raw();
+            // SAFETY: the set is of this layout, and is written.
+            unsafe { raw.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, 0, &[set], &[]) };
         }
         self.bound_set = wanted;
         if needed > 0 {
@@ -111,8 +114,8 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    fn write_set(&mut self, layout: &Layout, infos: &[(&Entry, u32, Info)]) -> Result<()> {
-        let set = self.slot.descriptors.allocate(layout.set, layout.descriptor_count)?;
+    fn write_set(&mut self, layout: &Layout, infos: &[(&Entry, u32, Info)], key: &SetKey) -> Result<vk::DescriptorSet> {
+        let set = self.slot.descriptors.allocate(key, layout.set, layout.descriptor_count)?;
         let writes: SmallVec<[vk::WriteDescriptorSet<'_>; 8]> = (infos.iter())
             .map(|(entry, element, info)| {
                 let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(entry.descriptor.binding);
@@ -123,13 +126,9 @@ impl Recorder<'_> {
                 }
             })
             .collect();
-        let (raw, commands) = self.raw();
         // SAFETY: the set is new and of this layout, `describe` has checked each resource, and the frame holds them.
-        unsafe {
-            raw.update_descriptor_sets(&writes, &[]);
-            raw.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, 0, &[set], &[]);
-        }
-        Ok(())
+        unsafe { self.raw().0.update_descriptor_sets(&writes, &[]) };
+        Ok(set)
     }
 
     fn describe(&self, place: &Place<'_>, binding: Binding<'_>) -> Result<Info> {

@@ -1,6 +1,9 @@
 //! One frame's descriptor sets. They are never freed one by one: the pools are reset when the slot is used again.
 
+use std::collections::VecDeque;
+
 use ash::vk;
+use smallvec::SmallVec;
 
 use super::Device;
 use crate::Result;
@@ -11,6 +14,9 @@ const DESCRIPTORS_PER_POOL: u32 = 2048;
 /// The most descriptors in one pipeline, so that any set fits an empty pool.
 pub(super) const MOST_DESCRIPTORS: u32 = 256;
 
+/// How many of the latest sets can be used again, as the steps of a ping-pong do.
+const REMEMBERED: usize = 16;
+
 const TYPES: [vk::DescriptorType; 6] = [
     vk::DescriptorType::SAMPLER,
     vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
@@ -20,6 +26,10 @@ const TYPES: [vk::DescriptorType; 6] = [
     vk::DescriptorType::STORAGE_BUFFER,
 ];
 
+/// A set's layout and contents. The frame holds all that it names, so within one, equal handles are the same objects.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct SetKey(pub vk::PipelineLayout, pub SmallVec<[[u64; 3]; 8]>);
+
 pub(super) struct Descriptors {
     device: Device,
     pools: Vec<vk::DescriptorPool>,
@@ -28,15 +38,18 @@ pub(super) struct Descriptors {
     in_use: usize,
     sets_left: u32,
     descriptors_left: u32,
+    latest: VecDeque<(SetKey, vk::DescriptorSet)>,
 }
 
 impl Descriptors {
     pub fn new(device: &Device) -> Self {
-        Self { device: device.clone(), pools: Vec::new(), in_use: 0, sets_left: 0, descriptors_left: 0 }
+        let latest = VecDeque::with_capacity(REMEMBERED);
+        Self { device: device.clone(), pools: Vec::new(), in_use: 0, sets_left: 0, descriptors_left: 0, latest }
     }
 
     /// The GPU must have finished with the sets.
     pub fn reset(&mut self) -> Result<()> {
+        self.latest.clear();
         for &pool in &self.pools[..self.in_use] {
             let flags = vk::DescriptorPoolResetFlags::empty();
             // SAFETY: the slot is not pending, so no set is in use.
@@ -46,8 +59,18 @@ impl Descriptors {
         Ok(())
     }
 
-    /// A set of `layout`, which has `descriptors` in all.
-    pub fn allocate(&mut self, layout: vk::DescriptorSetLayout, descriptors: u32) -> Result<vk::DescriptorSet> {
+    /// A recent set that holds what `key` says.
+    pub fn find(&self, key: &SetKey) -> Option<vk::DescriptorSet> {
+        self.latest.iter().find(|(known, _)| known == key).map(|&(_, set)| set)
+    }
+
+    /// A set of `layout`, which has `descriptors` in all. The caller must fill it as `key` says.
+    pub fn allocate(
+        &mut self,
+        key: &SetKey,
+        layout: vk::DescriptorSetLayout,
+        descriptors: u32,
+    ) -> Result<vk::DescriptorSet> {
         if self.sets_left == 0 || self.descriptors_left < descriptors {
             if self.in_use == self.pools.len() {
                 let sizes = TYPES.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_POOL });
@@ -67,6 +90,8 @@ impl Descriptors {
         self.device.call("vkAllocateDescriptorSets", |raw| unsafe {
             (raw.fp_v1_0().allocate_descriptor_sets)(raw.handle(), &info, &mut set).result()
         })?;
+        self.latest.truncate(REMEMBERED - 1);
+        self.latest.push_front((key.clone(), set));
         Ok(set)
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Mask, PipelineStageFlags2 as Stages};
 
-use super::binding::BoundSet;
 use super::buffer::Origin;
+use super::descriptors::SetKey;
 use super::queue::Slot;
 use super::usage::Need;
 use super::{Access, BufferSlice, Resource};
@@ -18,14 +18,14 @@ pub(super) struct Recorder<'p> {
     pub slot: &'p mut Slot,
     pub name: &'p str,
     pub bind_point: vk::PipelineBindPoint,
-    pub bound_set: BoundSet,
+    pub bound_set: SetKey,
     needs: &'p [Need<'p>],
     pipeline: vk::Pipeline,
 }
 
 impl<'p> Recorder<'p> {
     pub fn new(slot: &'p mut Slot, name: &'p str, needs: &'p [Need<'p>], bind_point: vk::PipelineBindPoint) -> Self {
-        Self { slot, name, bind_point, bound_set: BoundSet::default(), needs, pipeline: vk::Pipeline::null() }
+        Self { slot, name, bind_point, bound_set: SetKey::default(), needs, pipeline: vk::Pipeline::null() }
     }
 
     pub fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
