@@ -1,5 +1,6 @@
 #version 450
-// Packs whether each pixel is selected into one bit, and notes which tiles have any.
+// Packs whether each pixel is selected into one bit, and notes which tiles the line will reach.
+#include "outline.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -23,24 +24,39 @@ bool is_selected(int id) {
     return selected[low] == id;
 }
 
+int id_at(ivec2 word, int bit) {
+    return texelFetch(ids, ivec2(min(word.x * 32 + bit, size.x - 1), word.y), 0).x;
+}
+
 void main() {
-    ivec2 size = textureSize(ids, 0), word = ivec2(gl_GlobalInvocationID.xy);
-    int words = (size.x + 31) / 32;
-    if (word.x >= words || word.y >= size.y) {
+    ivec2 count = tile_count(), word = ivec2(gl_GlobalInvocationID.xy);
+    if (word.x >= count.x || word.y >= size.y) {
         return;
     }
-    int last = -1, count = min(size.x - word.x * 32, 32);
-    uint row = 0u, bit = 0u;
-    for (int x = 0; x < count; x++) {
-        int id = texelFetch(ids, ivec2(word.x * 32 + x, word.y), 0).x;
-        if (id != last) {
-            last = id;
-            bit = uint(is_selected(id));
-        }
-        row |= bit << x;
+    // It first finds the stretches of one id, so that it searches once for each and not for each pixel.
+    uint changes = 0u, objects = 0u, row = 0u;
+    int last = -1;
+    for (int bit = 0; bit < 32; bit++) {
+        int id = id_at(word, bit);
+        changes |= uint(id != last) << bit;
+        objects |= uint(id != -1) << bit;
+        last = id;
     }
-    bits[word.y * words + word.x] = row;
+    for (uint starts = changes & objects; starts != 0u; starts &= starts - 1u) {
+        int start = findLSB(starts);
+        uint later = changes & ~1u << start, stretch = (later & -later) - (1u << start);
+        row |= is_selected(id_at(word, start)) ? stretch : 0u;
+    }
+    row &= ~0u >> max(word.x * 32 + 32 - size.x, 0);
+    bits[word.y * count.x + word.x] = row;
+
     if (row != 0u) {
-        tiles[word.y / 32 * words + word.x] = 1u;
+        int reach = int(ceil(width));
+        ivec2 least = max(ivec2(word.x * 32 + findLSB(row), word.y) - reach, 0) / 32;
+        ivec2 greatest = min(ivec2(word.x * 32 + findMSB(row), word.y) + reach, size - 1) / 32;
+        for (int x = least.x; x <= greatest.x; x++) {
+            tiles[least.y * count.x + x] = 1u;
+            tiles[greatest.y * count.x + x] = 1u;
+        }
     }
 }

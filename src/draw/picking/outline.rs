@@ -113,15 +113,17 @@ impl Outline {
         let push =
             Push { line: stored(style.color), fill: stored(style.fill), size: [extent.width, extent.height], width };
         let (selected, bits, tiles) = (frame.upload(&self.sorted)?, &self.bits, &self.tiles);
+        let push = bytemuck::bytes_of(&push);
         frame.scope("outline", |frame| {
             frame.reset(tiles)?;
             let uses = &[Use::sampled(ids), Use::overwrite(bits), Use::write(tiles)];
             let bindings = &[ids.nearest(), selected.into(), bits.into(), tiles.into()];
-            let dispatch = Dispatch { bindings, ..Dispatch::groups(columns.div_ceil(8), extent.height.div_ceil(8), 1) };
+            let dispatch =
+                Dispatch { bindings, push, ..Dispatch::groups(columns.div_ceil(8), extent.height.div_ceil(8), 1) };
             frame.compute(&ComputeDesc { name: "outline bits", uses }, |pass| pass.dispatch(&self.pack, &dispatch))?;
 
             let uses = &[Use::read(bits), Use::read(tiles).in_vertex_shader()];
-            let (bindings, push) = (&[bits.into(), tiles.into()], bytemuck::bytes_of(&push));
+            let bindings = &[bits.into(), tiles.into()];
             let draw = Draw { instances: 0..columns * rows, bindings, push, ..Draw::vertices(4) };
             let desc = PassDesc { uses, load: Some(Load::Keep), ..PassDesc::new("outline tiles", target) };
             frame.pass(&desc, |pass| pass.draw(&self.paint, &draw))
