@@ -35,7 +35,7 @@ pub trait Workload {
 pub struct BenchDesc<'a> {
     /// The device to open. With [`DeviceDesc::validate`], any validation message fails the run.
     pub device: DeviceDesc<'a>,
-    /// How many frames of each scene to measure. The default is 200.
+    /// How many frames of each scene to measure. The default is 400.
     pub frames: u32,
     /// How many to draw and leave out before those. The default is 20.
     pub warmup: u32,
@@ -50,7 +50,7 @@ impl BenchDesc<'_> {
 
 impl Default for BenchDesc<'_> {
     fn default() -> Self {
-        Self { device: DeviceDesc::default(), frames: 200, warmup: 20, statistics: false }
+        Self { device: DeviceDesc::default(), frames: 400, warmup: 20, statistics: false }
     }
 }
 

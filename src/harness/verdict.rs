@@ -16,6 +16,11 @@ const SLIGHT: f64 = 0.03;
 /// Nor, on a software device, is one below this. Waking its threads takes up to a tenth of a millisecond, or nothing.
 const SLIGHT_MS_IN_SOFTWARE: f64 = 0.15;
 
+/// Past this ratio between its two speeds, the machine was in another state. Small passes and the host's work then move
+/// by many times as much as it did, so only a change of [`SLIGHT_IF_UNSETTLED`] of the frame is judged, and no CPU time.
+const UNSETTLED: f64 = 1.1;
+const SLIGHT_IF_UNSETTLED: f64 = 0.25;
+
 /// A pass is held against the rest of its frame if that is at least this part of it.
 const LEAST_REST: f64 = 0.1;
 
@@ -103,9 +108,11 @@ impl Judge {
         let quietest = |parts: &[f64]| parts.iter().copied().fold(f64::INFINITY, f64::min);
         // Runs are deterministic, so the same stretch of each did the same work, even in a scene whose cost varies.
         let slower = fast_parts.iter().zip(&slow_parts).filter(|(fast, slow)| slow > fast).count();
-        let slight = slow - fast < SLIGHT * frame_ms || !whole_frame && slow - fast < self.least_ms;
+        let unsettled = self.machine.max(self.machine.recip()) > UNSETTLED;
+        let part = if unsettled && !whole_frame { SLIGHT_IF_UNSETTLED } else { SLIGHT };
+        let slight = slow - fast < part * frame_ms || !whole_frame && slow - fast < self.least_ms;
 
-        if !clears(fast, slow) {
+        if !clears(fast, slow) || unsettled && clock == Clock::Cpu {
             if slow > fast * self.limit { Verdict::Drift } else { Verdict::Same }
         } else if slight {
             Verdict::Slight

@@ -4,10 +4,13 @@
 //! whole run. Nothing in the scene's own samples tells that from a regression.
 
 use crate::gpu::{
-    Adapter, AdapterKind, Device, DeviceDesc, Draw, Format, GraphicsPipeline, Image, ImageDesc, Load, PassDesc, Queue,
-    QueueDesc, Use, built_in,
+    Adapter, AdapterKind, Clear, Device, DeviceDesc, Draw, Format, GraphicsPipeline, Image, ImageDesc, Load, PassDesc,
+    Queue, QueueDesc, Use, built_in,
 };
 use crate::{Extent, Result};
+
+/// How often the shared image passes from one thread to all.
+const HANDOVERS: u32 = 4;
 
 /// Reports that users keep are measured against this work, so it must never change.
 pub(super) struct Yardstick {
@@ -16,6 +19,7 @@ pub(super) struct Yardstick {
     pipeline: GraphicsPipeline,
     source: Image,
     target: Image,
+    shared: Image,
 }
 
 impl Yardstick {
@@ -31,6 +35,7 @@ impl Yardstick {
             pipeline: GraphicsPipeline::fullscreen(&device, "yardstick", &built_in!("yardstick.frag")?)?,
             source: image("yardstick source", 64)?,
             target: image("yardstick target", 512)?,
+            shared: image("yardstick shared", 1024)?,
         };
         // The first time compiles it.
         yardstick.speed()?;
@@ -44,6 +49,13 @@ impl Yardstick {
         let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("yardstick", &self.target) };
         let draw = Draw { bindings: &[self.source.linear()], ..Draw::vertices(3) };
         frame.pass(&desc, |pass| pass.draw(&self.pipeline, &draw))?;
+        // One thread clears an image, and then all threads do. This feels what other virtual machines do to the caches
+        // and the memory, which the shader does not.
+        for _ in 0..HANDOVERS {
+            frame.clear(&self.shared, Clear::Float([0.5; 4]))?;
+            let load = Some(Load::ClearTo(Clear::Float([1.0; 4])));
+            frame.pass(&PassDesc { load, ..PassDesc::new("handover", &self.shared) }, |_| Ok(()))?;
+        }
         frame.submit()?.wait()?;
         let time = self.queue.drain_timings()?.last().and_then(|timing| timing.gpu_ms);
         Ok(time.filter(|&ms| ms > 0.0).map(|ms| 1000.0 / ms))
