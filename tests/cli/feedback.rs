@@ -90,6 +90,8 @@ fn a_shader_file_is_a_scene_that_takes_an_image_and_settings() {
     folder.save("start.png", &cells(2, &[(1, 0)]));
     folder.run("render my.frag --image start.png --frames 10 --set gain=vec2(2,0.4) --validate --out .");
     assert_eq!(folder.picture("color0.png").pixels(), [0, 255, 0, 0].map(|blue| [20, 4, blue, 255]));
+    folder.run("render my.frag --size 1x1 --frames 10 --set gain=2,0.4 --history rgba8 --out .");
+    assert_eq!(folder.picture("color0.png").pixels(), [[20, 0, 0, 255]]);
     assert!(folder.run("bench my.frag --size 8x8 --frames 3 --warmup 0 --set gain=1,2").contains("shader"));
 
     folder.refuses("render my.frag --set gian=1 --out .", &["--set gian", "my.frag", "vec2 gain"]);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ashglow::Extent;
 use ashglow::draw::{DrawPath, Painter};
-use ashglow::gpu::{Device, DeviceDesc};
+use ashglow::gpu::{Device, DeviceDesc, Format};
 use clap::value_parser;
 
 pub const MOST_PIXELS_A_SIDE: u32 = 16_384;
@@ -57,6 +57,9 @@ pub struct SceneOptions {
     /// Give a value to a uniform of a shader file, such as speed=2 or tint=1,0.5,0. It may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     pub set: Vec<Setting>,
+    /// What a shader file's earlier frames are kept in: rgba32f, rgba16f or rgba8 [default: rgba32f]
+    #[arg(long, value_name = "FORMAT", value_parser = parse_history)]
+    pub history: Option<Format>,
     /// Whether the scene is for a window, which a file need not fit in.
     #[arg(skip)]
     pub in_window: bool,
@@ -105,6 +108,15 @@ fn parse_setting(text: &str) -> Result<Setting, String> {
         }
     };
     Ok(Setting { name: name.trim().into(), values: value.split(',').map(number).collect::<Result<_, _>>()? })
+}
+
+fn parse_history(text: &str) -> Result<Format, &'static str> {
+    match text {
+        "rgba32f" => Ok(Format::Rgba32Float),
+        "rgba16f" => Ok(Format::Rgba16Float),
+        "rgba8" => Ok(Format::Rgba8),
+        _ => Err("use rgba32f, rgba16f or rgba8"),
+    }
 }
 
 pub fn parse_size(text: &str) -> Result<Extent, String> {

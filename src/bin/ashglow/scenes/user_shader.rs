@@ -29,6 +29,7 @@ pub fn builder(path: &Path) -> Box<Builder> {
     let path = path.to_owned();
     Box::new(move |device, setup: &Setup| {
         let mut effect = ShaderEffect::open(device, &path)?;
+        effect.history_format = setup.options.history.unwrap_or(effect.history_format);
         for Setting { name, values } in &setup.options.set {
             effect.set(name, values).map_err(|error| Error::Shader(format!("--set {name}: {error}")))?;
         }

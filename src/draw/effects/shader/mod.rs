@@ -16,8 +16,8 @@ use super::history::History;
 use super::{Chain, Effect, check_amount};
 use crate::Result;
 use crate::gpu::{
-    Binding, Device, Draw, Frame, Image, ImageDesc, PassDesc, Resize, Sampler, Shader, ShaderFile, Staged, Step, Use,
-    Wrap, built_in,
+    Binding, Device, Draw, Format, Frame, Image, ImageDesc, PassDesc, Resize, Sampler, Shader, ShaderFile, Staged,
+    Step, Use, Wrap, built_in,
 };
 
 /// A fragment shader of your own, applied like any other effect. It asks for what it needs by name.
@@ -26,7 +26,7 @@ use crate::gpu::{
 /// |---|---|
 /// | `in vec2 uv` | The place in the target, from (0, 0) at the top left to (1, 1) |
 /// | `sampler2D source` or `image` | The picture that the effect is applied to |
-/// | `sampler2D previous`, `previous2`, … `previous15` | Its own earlier results, in 32-bit floats, zero at first |
+/// | `sampler2D previous`, `previous2`, … `previous15` | Its own earlier results, zero at first |
 /// | `float time`, `float delta`, `int frame` | Seconds and frames since its first, and seconds since its last |
 /// | `vec2 size`, `vec3 mouse` | The target's size, and the pointer with 1 in `z` while it is down |
 /// | Any other scalar or vector uniform | What [`set`](Self::set) gave it, or else its initial value, or zero |
@@ -57,6 +57,9 @@ use crate::gpu::{
 /// ```
 #[derive(Debug)]
 pub struct ShaderEffect {
+    /// What its earlier frames are kept in. The default is [`Format::Rgba32Float`]; a smaller one is quicker. Changing
+    /// it clears them.
+    pub history_format: Format,
     program: Program,
     file: Option<ShaderFile>,
     settings: Settings,
@@ -88,7 +91,7 @@ impl ShaderEffect {
 
     fn with(program: Program, file: Option<ShaderFile>, blank: Image) -> Self {
         let (settings, pointer, clock, history) = Default::default();
-        Self { program, file, settings, pointer, clock, history, blank }
+        Self { history_format: blank.format(), program, file, settings, pointer, clock, history, blank }
     }
 
     /// Sets a uniform, with one number for each of its components. An error names the uniforms that there are.
@@ -202,10 +205,12 @@ impl Effect for Timed<'_> {
             }
             let (mut step, mut scratch) = (None, None);
             if program.past() > 0 {
-                let desc = ImageDesc { label: "shader", extent: size, linear_light, ..effect.blank.desc() };
+                let desc = ImageDesc { linear_light, ..ImageDesc::new("shader", size, effect.history_format) };
                 step = Some(effect.history.fit(frame, &desc, program.past() + 1, Resize::default())?.0.advance(frame));
             } else if program.webgl || linear_light != target.is_linear_light() {
-                scratch = Some(chain.lend(frame, size, effect.blank.format(), linear_light)?);
+                let format =
+                    if linear_light == target.is_linear_light() { target.format() } else { Format::Rgba16Float };
+                scratch = Some(chain.lend(frame, size, format, linear_light)?);
             }
             let result = step.as_ref().map(Step::target).or(scratch.as_deref()).unwrap_or(target);
             effect.draw(frame, turned.as_deref().unwrap_or(source), step.as_ref(), result, &moment)?;

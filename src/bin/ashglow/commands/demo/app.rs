@@ -80,7 +80,8 @@ impl<'a> DemoApp<'a> {
         let name = name.to_str().ok_or_else(|| Error::file(name, "its path is not valid Unicode; rename it"))?;
         // A count that suits one scene may swamp the next.
         let SceneOptions { count, buffers, .. } = self.args.options;
-        self.replace(frame, host, name, &SceneOptions { count, buffers, ..self.stage.options.clone() })
+        let set = if name == self.args.scene { self.args.options.set.clone() } else { Vec::new() };
+        self.replace(frame, host, name, &SceneOptions { count, buffers, set, ..self.stage.options.clone() })
     }
 
     /// Does what was asked, and moves the scene on. It returns whether a screenshot is wanted.
