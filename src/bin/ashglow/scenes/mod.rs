@@ -228,8 +228,7 @@ pub fn find(name: &str, options: &SceneOptions) -> Result<Recipe> {
             ));
         }
     };
-    // In a window, the options outlast a change of scene.
-    if let Some(setting) = options.set.first().filter(|_| !options.in_window && !user_shader::is_one(Path::new(name))) {
+    if let Some(setting) = options.set.first().filter(|_| !user_shader::is_one(Path::new(name))) {
         let cure = "only a shader file has uniforms; leave the option out";
         return Err(Error::Unsupported(format!("--set {}: the scene is '{name}', and {cure}", setting.name)));
     }
