@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ashglow::draw::*;
 use ashglow::glam::{BVec2, IVec2, Vec2, ivec2, vec2};
-use ashglow::gpu::{Filter, Stage};
+use ashglow::gpu::{Filter, Format, Stage};
 use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result};
 
 use crate::support::*;
@@ -281,6 +281,34 @@ fn layers_take_their_offset_parallax_opacity_and_place_among_sprites_and_masks()
             assert_eq!([1, 2].map(|x| (picture.color(x, 0), picture.id(x, 0))), [(RED, 101), (BLACK, -1)]);
             Ok(())
         })
+    });
+}
+
+#[test]
+fn a_small_layer_keeps_to_its_viewport_on_every_kind_of_target() {
+    with_gpu(|gpu| {
+        let map = dots(Rect::new(0, 0, 2, 1), |cell| Tile(cell.x as u32 + 1))?;
+        let map = load(gpu, map, &TextureDesc::NEAREST)?;
+        let mut scene = Scene::new(Color::from(BLUE));
+        scene.set_camera(Camera { zoom: 8.0, ..Camera::default() });
+        let extent = Extent::new(40, 30);
+        scene.with_viewport(Rect::new(5, 3, 12, 20), |scene| scene.tile_map(&map, extent));
+        let expected = Bitmap::from_fn(extent, |x, y| match (x, y) {
+            (5..13, 3..11) => RED,
+            (13..17, 3..11) => GREEN,
+            _ => BLUE,
+        });
+        for (format, samples) in
+            [(Format::Rgba8, 1), (Format::Rgba8, 4), (Format::Rgba8Srgb, 1), (Format::Rgba16Float, 1)]
+        {
+            let canvas = Canvas::new(&gpu.device, &CanvasDesc { format, samples, ..CanvasDesc::new(extent) })?;
+            let mut frame = gpu.queue.begin_frame()?;
+            gpu.painter.draw(&mut frame, &canvas, &scene)?;
+            let picture = frame.read_image(canvas.color())?;
+            frame.submit()?;
+            assert!(picture.bitmap()? == expected, "{format:?} with {samples} samples");
+        }
+        Ok(())
     });
 }
 

@@ -102,12 +102,14 @@ fn frame(name: &str, frame: &Frame, image: Extent) -> Result<SheetFrame, String>
         Rect::new(edge.left.into(), edge.top.into(), width, height)
     });
     let plain = SheetFrame::new(name, source);
+    let duration =
+        |ms: f64| Duration::try_from_secs_f64(ms / 1e3).map_err(|_| format!("frame \"{name}\" lasts {ms} ms"));
     Ok(SheetFrame {
         rotated: frame.rotated,
         size,
         offset: frame.sprite_source_size.map_or(Vec2::ZERO, Vec2::from),
         pivot: frame.pivot.or(frame.anchor).map_or(Vec2::ZERO, Vec2::from) * size.as_vec2(),
-        duration: frame.duration.map_or(plain.duration, |ms| Duration::from_millis(ms.into())),
+        duration: frame.duration.map_or(Ok(plain.duration), duration)?,
         center: center.or(frame.scale9_borders.map(Rect::from)),
         ..plain
     })

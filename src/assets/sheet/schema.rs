@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use glam::Vec2;
-use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::Rect;
@@ -47,7 +47,7 @@ pub(super) struct Frame {
     pub source_size: Option<Size>,
     pub pivot: Option<Point>,
     pub anchor: Option<Point>,
-    pub duration: Option<u32>,
+    pub duration: Option<f64>,
     pub borders: Option<Borders>,
     pub scale9_borders: Option<Area>,
     pub triangles: Option<IgnoredAny>,
@@ -56,7 +56,9 @@ pub(super) struct Frame {
 #[derive(Deserialize)]
 pub(super) struct Tag {
     pub name: String,
+    #[serde(deserialize_with = "whole")]
     pub from: usize,
+    #[serde(deserialize_with = "whole")]
     pub to: usize,
     pub direction: Option<String>,
     pub repeat: Option<serde_json::Value>,
@@ -69,6 +71,7 @@ pub(super) struct Slice {
 
 #[derive(Deserialize)]
 pub(super) struct SliceKey {
+    #[serde(deserialize_with = "whole")]
     pub frame: usize,
     pub bounds: Area,
     pub center: Option<Area>,
@@ -77,9 +80,13 @@ pub(super) struct SliceKey {
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Area {
+    #[serde(deserialize_with = "whole")]
     x: i32,
+    #[serde(deserialize_with = "whole")]
     y: i32,
+    #[serde(deserialize_with = "whole")]
     w: u32,
+    #[serde(deserialize_with = "whole")]
     h: u32,
 }
 
@@ -103,16 +110,29 @@ impl From<Point> for Vec2 {
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Size {
+    #[serde(deserialize_with = "whole")]
     pub w: u32,
+    #[serde(deserialize_with = "whole")]
     pub h: u32,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Borders {
+    #[serde(deserialize_with = "whole")]
     pub left: u16,
+    #[serde(deserialize_with = "whole")]
     pub top: u16,
+    #[serde(deserialize_with = "whole")]
     pub right: u16,
+    #[serde(deserialize_with = "whole")]
     pub bottom: u16,
+}
+
+/// A whole number, which some exporters write as `8.0`.
+fn whole<'de, D: Deserializer<'de>, T: TryFrom<i64>>(deserializer: D) -> Result<T, D::Error> {
+    let number = f64::deserialize(deserializer)?;
+    let whole = T::try_from(number as i64).ok().filter(|_| number.fract() == 0.0);
+    whole.ok_or_else(|| D::Error::custom(format!("{number} is not a whole number in range")))
 }
 
 /// A hash or an array, in the file's order. Tags count frames, so a name that repeats must not lose one, as in a map.

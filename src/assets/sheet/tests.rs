@@ -18,7 +18,7 @@ fn strip(count: u32, meta: Value) -> Value {
 #[test]
 fn a_hash_and_an_array_give_the_same_trimmed_and_rotated_frame() {
     let star = json!({
-        "filename": "star", "frame": { "x": 10, "y": 20, "w": 28, "h": 29 }, "rotated": true, "trimmed": true,
+        "filename": "star", "frame": { "x": 10.0, "y": 20, "w": 28, "h": 29 }, "rotated": true, "trimmed": true,
         "spriteSourceSize": { "x": 2, "y": 3, "w": 28, "h": 29 }, "sourceSize": { "w": 32, "h": 40 },
         "anchor": { "x": 0.5, "y": 1 }, "borders": { "left": 1, "top": 2, "right": 3, "bottom": 4 }
     });

@@ -5,12 +5,13 @@ use glam::{DVec2, Vec2};
 
 use super::output::Output;
 use super::{Compositor, bins_on_host, squares};
+use crate::draw::camera::View;
 use crate::draw::instance::Features;
 use crate::draw::painter::Job;
 use crate::draw::plan::Run;
 use crate::draw::tiles::GpuLayer;
 use crate::gpu::{Binding, Frame, Image, Sampler, Use, built_in};
-use crate::{Color, Result};
+use crate::{Color, Rect, Result};
 
 /// It mirrors `Screen` in the shader.
 #[repr(C)]
@@ -44,11 +45,15 @@ impl Compositor {
         let texels = job.textures.bound(job.resident, run.batch.binding, features);
         let mut output =
             Output::new(job, features, texels.unwrap_or((&job.resident.atlas, Sampler::NEAREST)), background);
-        output.clear(frame, view.clip == whole)?;
-        if view.clip != whole {
+        // Storing the background beside a layer is cheaper than clearing first, unless the layer is small.
+        let covered = covered(job, run, &view);
+        let all_stored = !output.loads() && view.clip == whole && 2 * covered.extent().area() > whole.extent().area();
+        let pixels = if all_stored { whole } else { covered };
+        output.clear(frame, all_stored)?;
+        if !all_stored {
             output.cover_background();
         }
-        if view.clip.is_empty() {
+        if pixels.is_empty() {
             return Ok(());
         }
 
@@ -81,7 +86,7 @@ impl Compositor {
         let constants = [features.bits(), output.loads().into(), way as u32, lanes];
         let pipeline = self.kernels.get(frame.device(), shader, constants)?;
 
-        let clip = [view.clip.x, view.clip.y, view.clip.right() as i32, view.clip.bottom() as i32];
+        let clip = [pixels.x, pixels.y, pixels.right() as i32, pixels.bottom() as i32];
         let screen = Screen { clip, origin, block, zoom: view.zoom, padding: [0; 3] };
         let squares: Image = match way {
             Way::Square | Way::UnscaledSquare => self.lists.squares.image(frame, job, &mut self.kernels)?,
@@ -97,7 +102,18 @@ impl Compositor {
             squares.storage(),
         ];
         let uses = [Use::read(table), Use::read(&cells), Use::read(&tiles), Use::read(&squares)];
-        let groups = [view.clip.width.div_ceil(block[0]), view.clip.height.div_ceil(block[1])];
+        let groups = [pixels.width.div_ceil(block[0]), pixels.height.div_ceil(block[1])];
         output.dispatch(frame, &pipeline, groups, [0; 3], &bindings, &uses)
     }
+}
+
+/// The pixels under the one sprite that stands for the layer.
+fn covered(job: &Job<'_>, run: &Run, view: &View) -> Rect {
+    let Some(cover) = job.on_host(run).first() else { return Rect::default() };
+    let on_target = |point: Vec2| {
+        (view.axes * (point - view.anchor) + view.offset).clamp(Vec2::ZERO, job.target.extent().as_vec2())
+    };
+    let [low, high] = cover.bounds().map(on_target);
+    let size = high.ceil() - low.floor();
+    Rect::new(low.x as i32, low.y as i32, size.x as u32, size.y as u32).intersect(view.clip)
 }
