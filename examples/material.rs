@@ -27,7 +27,7 @@ fn main() -> ashglow::Result<()> {
         Ok(move |frame: &mut Frame, canvas: &Canvas, input: &Input| {
             let mut scene = Scene::new(Color::hex(0x16182a));
             let disc = Sprite::circle(240.0).at(canvas.extent().as_vec2() * 0.5).tint(Color::hex(0x5b8cff));
-            let progress = 0.45 + 0.55 * (input.time as f32).sin();
+            let progress = 0.25 + 0.35 * (input.time as f32).sin();
             scene.with_material(&burn.with_uniforms(&progress), |scene| scene.sprite(disc));
             painter.draw(frame, canvas, &scene)
         })

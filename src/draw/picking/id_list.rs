@@ -57,8 +57,7 @@ pub(super) struct Lister(ComputePipeline);
 impl Lister {
     pub fn new(device: &Device) -> Result<Self> {
         let shader = &built_in!("picking/list.comp")?;
-        ComputePipeline::new(device, &ComputePipelineDesc { label: "list ids", shader, constants: &[GROUP[1]] })
-            .map(Self)
+        ComputePipeline::new(device, &ComputePipelineDesc { label: "picker", shader, constants: &[GROUP[1]] }).map(Self)
     }
 
     /// Lists the ids in the part of `rect` that is inside the image.
