@@ -1,5 +1,7 @@
 //! Colours as art tools show them.
 
+use glam::Vec4;
+
 /// A colour with straight alpha. The components are stored values, as in a PNG file: 0.5 is byte 128.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Color {
@@ -46,7 +48,11 @@ impl Color {
     /// The nearest red, green, blue and straight alpha bytes. NaN becomes 0.
     #[inline]
     pub fn to_bytes(self) -> [u8; 4] {
-        [self.r, self.g, self.b, self.a].map(|value| (value * 255.0 + 0.5) as u8)
+        // Every tinted sprite comes through here. Adding 2^23 rounds all four at once, and leaves each in its low bits;
+        // the nudge makes a half round up.
+        let levels = Vec4::new(self.r, self.g, self.b, self.a) * 255.0 + 1.0 / 32_768.0;
+        let levels = Vec4::select(levels.cmpgt(Vec4::ZERO), levels, Vec4::ZERO).min(Vec4::splat(255.0));
+        (levels + 8_388_608.0).to_array().map(|level| level.to_bits() as u8)
     }
 
     /// The same colour at another opacity.

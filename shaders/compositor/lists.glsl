@@ -1,5 +1,7 @@
 // Composites tiles of 8 by 8 pixels from the lists that the host has made. It is for software drivers, where a
 // workgroup of eight is one SIMD register, and where starting one costs so much that each takes `pass.stride` tiles.
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
 #define PIXELS 8
 #include "pixels.glsl"
 
@@ -8,6 +10,8 @@ layout(local_size_x = 8) in;
 // How these tiles get their texels. Older drivers run both sides of every branch, so each way is a pipeline.
 layout(constant_id = 2) const uint FETCH = 0u;
 const uint FETCH_STAMPS = 0u, FETCH_NEAREST = 1u, FETCH_LINEAR = 2u, FETCH_SAMPLED = 3u;
+// Whether the lanes of a subgroup load a record between them. It needs four or more, which then all stop together.
+layout(constant_id = 3) const bool SHARE_LOADS = false;
 
 // A tile's first pixel, the start and the end of its list, and where the records that the list counts from begin.
 // A list of stamps is among the records itself. This dispatch has `pass.count` tiles from `pass.first` on.
@@ -73,8 +77,14 @@ void add_scaled(Record record) {
     }
 }
 
-// An unscaled sprite has only the first half of a record, and this fills in the second.
-Record in_full(Record record) {
+Record load_shared(uint at) {
+    uvec4 part = records[at + gl_SubgroupInvocationID % 4u];
+    return to_record(subgroupShuffle(part, 0), subgroupShuffle(part, 1), subgroupShuffle(part, 2), subgroupShuffle(part, 3));
+}
+
+Record load_whole(uint at) {
+    Record record = SHARE_LOADS ? load_shared(at) : load_record(at);
+    // An unscaled sprite has only the first half of a record.
     if (has(record, RECORD_UNSCALED)) {
         vec2 way = 1.0 - 2.0 * vec2(has(record, RECORD_FLIP_X), has(record, RECORD_FLIP_Y));
         record.along_x = vec2(way.x, 0.0);
@@ -98,13 +108,13 @@ void main() {
             if (FETCH == FETCH_STAMPS) {
                 add_stamp(records[at], in_tile);
             } else if (FETCH == FETCH_SAMPLED) {
-                add_sampled(in_full(load_record(head.w + lists[at])));
+                add_sampled(load_whole(head.w + lists[at]));
             } else {
-                add_scaled(in_full(load_record(head.w + lists[at])));
+                add_scaled(load_whole(head.w + lists[at]));
             }
             end_sprite();
             at++;
-            bool open = is_open();
+            bool open = SHARE_LOADS ? subgroupAny(is_open()) : is_open();
             more = at < head.z && open;
         } while (more);
         store_pixels();

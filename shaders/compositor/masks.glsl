@@ -68,9 +68,12 @@ void main() {
                 finder = take_last(blocks) & 63u;
                 sprites = found[finder];
             }
-            add_sampled(load_record(((rounds * 64u + finder) * 128u + take_last(sprites)) * 4u));
-            end_sprite();
-            touched = true;
+            Record record = load_record(((rounds * 64u + finder) * 128u + take_last(sprites)) * 4u);
+            if (is_near(record)) {
+                add_sampled(record);
+                end_sprite();
+                touched = true;
+            }
         }
         if (is_open()) {
             atomicMin(last_open, rounds);

@@ -55,6 +55,11 @@ bool is_open() {
     return translucent || unpicked != 0u;
 }
 
+// Whether the sprite's bounds hold any of the first square of pixels.
+bool is_near(Record record) {
+    return all(lessThanEqual(uvec2(first_pixel + 1 - halves(record.corner)), uvec2(halves(record.size))));
+}
+
 bool in_bounds(Record record, int i) {
     return all(lessThan(uvec2(first_pixel - halves(record.corner) + offset_of(i)), uvec2(halves(record.size))));
 }
@@ -77,7 +82,9 @@ Paint paint_of(Record record) {
     }
     vec2 first = halves(record.source), end = first + halves(record.source_size);
     uint kind = has(record, RECORD_NEAREST) ? PAINT_NEAREST : PAINT_LINEAR;
-    return Paint(vec4(first + 0.5, end - 0.5), kind, record.flags & RECORD_LAYER, 0.0);
+    float shrink = max(length(vec2(record.along_x.x, record.along_y.x)), length(vec2(record.along_x.y, record.along_y.y)));
+    float lod = MIPMAPS ? level_of_detail(shrink, end - first, vec2(textureSize(texels, 0).xy)) : 0.0;
+    return Paint(vec4(first + 0.5, end - 0.5), kind, record.flags & RECORD_LAYER, lod);
 }
 
 // Puts a sprite's premultiplied `color` behind what pixel `i` has so far.
@@ -87,9 +94,9 @@ void add_behind(Record record, int i, bool covered, vec4 color) {
     bool picked = covered && (seeking & 1u << i) != 0u && color.a >= pass.threshold;
     ids[i] = picked ? record.id : ids[i];
     unpicked ^= picked ? 1u << i : 0u;
+#endif
     // The search for an id may go on after the colour is finished, and must not change it.
     covered = covered && translucent;
-#endif
     if (!BLENDS) {
         float weight = covered ? through[i].a : 0.0;
         sum[i].rgb += color.rgb * weight;

@@ -36,5 +36,5 @@ layout(binding = 1, r32i) uniform iimage2D target_ids;
 layout(binding = 2) uniform sampler2DArray texels;
 
 vec4 unpack_texel(uint texel) {
-    return vec4(ivec4(texel, texel >> 8, texel >> 16, texel >> 24) & 0xff) * (1.0 / 255.0);
+    return vec4(ivec4(texel & uvec3(0xff, 0xff00, 0xff0000), texel >> 24)) * (1.0 / vec4(0xff, 0xff00, 0xff0000, 0xff));
 }

@@ -119,6 +119,12 @@ impl Instance {
         matches!(self.shape(), Shape::Triangle | Shape::TexturedTriangle)
     }
 
+    /// In square units of the world. NaN counts as none.
+    #[inline]
+    pub fn area(&self) -> f32 {
+        self.size.element_product().abs().max(0.0)
+    }
+
     /// False for NaN, for infinity, and for numbers so large that a product of two overflows.
     #[inline]
     pub fn is_drawable(&self) -> bool {

@@ -48,6 +48,7 @@ mod sprite;
 mod text;
 mod textures;
 mod tiles;
+mod upload;
 
 pub use camera::Camera;
 pub use canvas::{Canvas, CanvasDesc};

@@ -12,6 +12,7 @@ use super::pipelines::{Program, Push, Variant};
 use super::plan::{Run, Store};
 use super::scene::{Batch, MaskNode, State};
 use super::tiles::GpuLayer;
+use super::upload::{upload_visible, visible};
 use super::{BlendMode, Camera, Mask, Sprite};
 use crate::error::ensure;
 use crate::gpu::{
@@ -21,7 +22,7 @@ use crate::gpu::{
 use crate::{Color, Rect, Result};
 
 /// Instances are culled and uploaded this many at a time, so that memory follows what is visible.
-const CHUNK: usize = 1 << 16;
+const CHUNK: usize = 1 << 19;
 
 /// A draw that waits for its pass. Uploads and declarations must all come before that begins.
 struct Command {
@@ -197,13 +198,14 @@ impl Raster {
             self.blends.clear();
             let (instances, all) = match group.sprites {
                 Sprites::Host(sprites) => {
-                    let note = |at: u32, sprite: &Instance| {
-                        if self.blends.last().is_none_or(|&(_, blend)| blend != sprite.blend()) {
-                            self.blends.push((at, sprite.blend()));
-                        }
-                    };
                     let chunk = &sprites[start..sprites.len().min(start + CHUNK)];
-                    let (slice, count) = upload_visible(frame, chunk, &view, note)?;
+                    let (slice, count) = upload_visible(frame, chunk, &view)?;
+                    if features.contains(Features::BLENDS) {
+                        self.blends.extend((0..).zip(visible(chunk, &view).map(Instance::blend)));
+                        self.blends.dedup_by_key(|&mut (_, blend)| blend);
+                    } else {
+                        self.blends.push((0, BlendMode::Normal));
+                    }
                     (Vertices::Uploaded(slice), 0..count)
                 }
                 Sprites::Device(buffer, range, blend) => {
@@ -314,25 +316,6 @@ impl Command {
         };
         pass.draw(&self.pipeline, &draw)
     }
-}
-
-/// Copies the instances that may be seen straight into upload memory, and counts them. `note` gets each with its place.
-pub(super) fn upload_visible(
-    frame: &mut Frame<'_>,
-    instances: &[Instance],
-    view: &View,
-    mut note: impl FnMut(u32, &Instance),
-) -> Result<(BufferSlice<'static>, u32)> {
-    let mut count = 0;
-    let slice = frame.upload_with(instances.len(), |room| {
-        for (instance, slot) in instances.iter().filter(|instance| instance.touches(view.bounds)).zip(room) {
-            note(count, instance);
-            *slot = *instance;
-            count += 1;
-        }
-        count as usize
-    })?;
-    Ok((slice, count))
 }
 
 pub(super) fn push_constants(job: &Job<'_>, view: &View, texels: &Image) -> Push {

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::instance::{Features, Instance};
+use super::instance::Features;
 use super::painter::Job;
 use super::plan::{Run, Store};
+use super::retained::Kept;
+use crate::gpu::AdapterKind;
 
-/// The work, in pixels shaded, that pays for the compositor's passes on a software driver.
-const WORTH_ON_CPU: f32 = 30_000.0;
-/// On a GPU, it is the number of sprites.
-const WORTH_ON_GPU: usize = 4096;
-/// A software rasteriser takes as long to set a sprite up as to shade this many pixels.
+/// The pixels that a rasteriser could shade in the time that the compositor takes to start.
+const START_PIXELS: f32 = 30_000.0;
+/// And in the time that it takes to set up one sprite.
 const SETUP_PIXELS: f32 = 150.0;
 
 /// How a [`Painter`](super::Painter) turns sprites into pixels. Both ways give the same picture, within rounding.
@@ -24,7 +24,7 @@ pub enum DrawPath {
     Raster,
     /// A compute shader that takes each tile's sprites from front to back, and stops once the tile is opaque.
     ///
-    /// What it cannot do is still rasterised, in order: triangles, materials, masks, depth, mipmapped and repeating
+    /// What it cannot do is still rasterised, in order: triangles, materials, masks, depth, repeating
     /// textures, and targets that are multisampled or not [`Rgba8`](crate::gpu::Format::Rgba8) or
     /// [`Rgba16Float`](crate::gpu::Format::Rgba16Float).
     Compute,
@@ -51,11 +51,11 @@ impl Route {
         self.runs.clear();
         self.legs.clear();
         let allowed = path != DrawPath::Raster;
-        let worth = |runs: &[Run]| path == DrawPath::Compute || pays(job, runs, on_host);
+        let worth = |runs: &[Run], alone: bool| path == DrawPath::Compute || pays(job, runs, alone);
         for run in runs {
             let mixed = run.features.contains(Features::TRIANGLES) && !matches!(run.store, Store::Buffer(..));
             match allowed && mixed {
-                true => split_off_quads(job, run, &mut self.runs, worth),
+                true => split_off_quads(job, run, &mut self.runs, |quads| worth(quads, false)),
                 false => self.runs.push(run.clone()),
             }
         }
@@ -78,7 +78,8 @@ impl Route {
         let mut start = 0;
         while start < self.runs.len() {
             let end = (start + 1..self.runs.len()).find(|&next| kind(next) != kind(start)).unwrap_or(self.runs.len());
-            let composited = kind(start).is_some_and(|(.., tiles)| tiles || worth(&self.runs[start..end]));
+            let composited = kind(start)
+                .is_some_and(|(.., tiles)| tiles || worth(&self.runs[start..end], end - start == self.runs.len()));
             match self.legs.last_mut() {
                 Some(last) if !last.composited && !composited => last.runs.end = end,
                 _ => self.legs.push(Leg { composited, runs: start..end }),
@@ -94,7 +95,7 @@ impl Route {
 /// Whether the compositor has all that the run needs.
 fn is_compositable(job: &Job<'_>, run: &Run) -> bool {
     let state = job.state(run);
-    let beyond = Features::TRIANGLES | Features::MIPMAPS | Features::REPEATS;
+    let beyond = Features::TRIANGLES | Features::REPEATS;
     !run.features.intersects(beyond) && !run.batch.depth_tested && state.mask.is_none() && state.material.is_none()
 }
 
@@ -113,24 +114,40 @@ fn split_off_quads(job: &Job<'_>, run: &Run, runs: &mut Vec<Run>, worth: impl Fn
     runs.extend((added < end).then(|| Run { range: added..end, ..run.clone() }));
 }
 
-/// Whether compositing these runs should be faster than rasterising them.
-fn pays(job: &Job<'_>, runs: &[Run], on_host: bool) -> bool {
-    // What a retained layer has in view changes as the camera moves, so it is judged by all that it holds.
-    let counted = |run: &Run| job.state(run).kept.map_or(run.range.len(), |kept| job.scene.kept[kept].len());
-    let count: usize = runs.iter().map(counted).sum();
-    if !on_host || runs.iter().any(|run| matches!(run.store, Store::Buffer(..))) {
-        return count >= WORTH_ON_GPU;
-    }
-    let mut work = count as f32 * SETUP_PIXELS;
-    for run in runs.iter().filter(|run| job.state(run).kept.is_none()) {
-        let view = job.view(run);
-        let pixels = |sprite: &Instance| (sprite.size.abs() * view.zoom).min(view.clip.extent().as_vec2());
-        for sprite in job.on_host(run) {
-            if work >= WORTH_ON_CPU {
-                return true;
+/// Whether compositing these runs should be faster than rasterising them. `alone` says that the scene has no others.
+fn pays(job: &Job<'_>, runs: &[Run], alone: bool) -> bool {
+    let (target, passes) = (job.target.extent().area() as f32, START_PIXELS * runs.len() as f32);
+    let on_device = runs.iter().any(|run| matches!(run.store, Store::Buffer(..)));
+    // The pixels that the compositor must save, and what it saves on each sprite besides its pixels.
+    let (needed, each) = match job.resident.atlas.device().adapter().kind {
+        // The host's lists leave out the tiles that no sprite touches.
+        AdapterKind::Cpu if !on_device => (START_PIXELS, SETUP_PIXELS),
+        // A software driver is slow at binning for itself.
+        AdapterKind::Cpu => (4.0 * target, -2.0 * SETUP_PIXELS),
+        // The device's binner takes a pass for each run, and visits every tile, unless that stands in for the clear.
+        AdapterKind::Discrete if alone && job.scene.background.is_some() => (passes, SETUP_PIXELS),
+        AdapterKind::Discrete => (target + passes, SETUP_PIXELS),
+        // These tend to blend in their caches, so only deep overdraw pays.
+        _ => (4.0 * target + passes, SETUP_PIXELS),
+    };
+    let mut saved = 0.0;
+    for run in runs {
+        let scale = job.state(run).camera.zoom.powi(2);
+        match job.state(run).kept.map(|kept| &job.scene.kept[kept]) {
+            // What it has in view changes as the camera moves, so it is judged by all that it holds.
+            Some(Kept::Retained(layer)) => saved += layer.lock().len() as f32 * each,
+            Some(Kept::Buffer(buffer)) => {
+                saved += run.range.len() as f32 * (each + buffer.area() / buffer.len() as f32 * scale)
             }
-            work += pixels(sprite).element_product().max(0.0);
+            None => {
+                for sprite in job.on_host(run) {
+                    saved += each + (sprite.area() * scale).min(target);
+                    if saved >= needed {
+                        return true;
+                    }
+                }
+            }
         }
     }
-    work >= WORTH_ON_CPU
+    saved >= needed
 }

@@ -2,7 +2,7 @@
 
 use ashglow::draw::{BlendMode, Camera, Canvas, CanvasDesc, DrawPath, Scene, Sprite, TextureDesc};
 use ashglow::glam::{Vec2, vec2};
-use ashglow::gpu::{AdapterKind, Filter, Format, Restrictions};
+use ashglow::gpu::{AdapterKind, Filter, Format, Restrictions, Wrap};
 use ashglow::{Bitmap, Color, Extent, Rect, Result};
 use fastrand::Rng;
 
@@ -146,8 +146,8 @@ fn a_million_sprites_on_one_pixel_all_count() {
 fn what_the_compositor_cannot_do_is_rasterised_in_order() {
     with_each_binner(|gpu| {
         let (red, wide, canvas) = (gpu.solid(1, 1, RED)?, gpu.solid(2100, 1, GREEN)?, gpu.canvas(7, 1)?);
-        let mipmapped = TextureDesc { mipmaps: true, ..TextureDesc::default() };
-        let blue = gpu.painter.add_texture_with(&Bitmap::from_fn(Extent::new(4, 4), |_, _| BLUE), &mipmapped)?;
+        let repeating = TextureDesc { wrap: Wrap::Repeat, ..TextureDesc::default() };
+        let blue = gpu.painter.add_texture_with(&Bitmap::from_fn(Extent::new(4, 4), |_, _| BLUE), &repeating)?;
         let white = Sprite::triangle([vec2(0.0, -9.0), vec2(0.0, 9.0), vec2(90.0, 0.0)], [Color::WHITE; 3]);
         let [red, wide, blue] = [red, wide, blue].map(|texture| Sprite::new(&texture).size([9.0, 1.0]));
         let mut scene = Scene::new(Color::BLACK);

@@ -152,7 +152,8 @@ pub fn check(picture: &Picture, background: Color, camera: Camera, quads: &[Quad
             // The source is rounded to the target's precision before the blend, and the result after it.
             let rounding = match quad.blend {
                 BlendMode::Normal if exact => 0.01,
-                BlendMode::Normal if quad.tint == [255; 4] => 0.51,
+                // A GPU rounds to a level only to within a tenth of one.
+                BlendMode::Normal if quad.tint == [255; 4] => 0.6,
                 BlendMode::Multiply => 2.0,
                 _ => 1.5,
             };

@@ -65,8 +65,11 @@ fn mipmaps_smooth_a_frame_and_never_reach_its_neighbours() {
         for side in [18, 11, 5, 2, 1] {
             let mut scene = Scene::new(Color::BLACK);
             scene.sprite(Sprite::new(&sheet).source(frame).size([side as f32; 2]));
-            let picture = gpu.draw(&gpu.canvas(side, side)?, &scene)?;
-            picture.colors.into_iter().for_each(|color| assert_near(color, [0, 128, 128, 255], 1));
+            gpu.on_each_path(|gpu| {
+                let picture = gpu.draw(&gpu.canvas(side, side)?, &scene)?;
+                picture.colors.into_iter().for_each(|color| assert_near(color, [0, 128, 128, 255], 1));
+                Ok(())
+            })?;
         }
         Ok(())
     });

@@ -60,7 +60,9 @@ vec4 sample_texture(sampler2DArray texels, vec2 texel_size, Paint paint, vec2 po
         return mix(fine, sample_level(texels, paint, point, ceil(paint.lod)), paint.lod - level);
     }
     if (!REPEATS) {
-        point = clamp(point, paint.bounds.xy, paint.bounds.zw);
+        // Positive floats order as their bits do, and on a software driver that saves checking each for NaN.
+        ivec4 bounds = floatBitsToInt(paint.bounds);
+        point = intBitsToFloat(min(max(floatBitsToInt(point), bounds.xy), bounds.zw));
     }
     // At a texel's centre a linear sampler returns that texel, so both filters can share one draw.
     if (LINEAR && NEAREST && paint.kind == PAINT_NEAREST) {

@@ -4,6 +4,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::band::{Band, HEIGHT, TILE};
+use super::is_lavapipe;
 use super::output::{Kernels, Output};
 use super::record::{Needs, Projection};
 use super::silhouettes::Silhouettes;
@@ -101,12 +102,16 @@ impl Lists {
             (true, true) => built_in!("compositor/lists_half_ids.comp"),
         }?;
         let squares = self.squares.image(frame, output.job, kernels)?;
+        // Mesa 22 repeats each load for every lane, even where all want the same. Mesa 26 sees that, and is faster left
+        // alone. They are told apart by Vulkan 1.4, which lavapipe gained in between.
+        let adapter = frame.device().adapter();
+        let share_loads = is_lavapipe(adapter) && adapter.api_version < [1, 4, 0];
         for slice in self.slices.iter().rev() {
             let bindings = [slice.records.into(), slice.heads.into(), slice.lists.into(), squares.storage()];
             let mut first = 0;
             for (needs, &count) in (0..).zip(&slice.counts).filter(|&(_, &count)| count > 0) {
                 let (features, fetch) = specialize(Needs::from_bits_retain(needs), output.features);
-                let constants = [features.bits(), output.loads().into(), fetch];
+                let constants = [features.bits(), output.loads().into(), fetch, (share_loads && fetch > 0).into()];
                 let pipeline = kernels.get(frame.device(), shader.clone(), constants)?;
                 let stride = (MOST_TURNS / (slice.longest + 1)).clamp(1, count.div_ceil(GROUPS));
                 let rows = count.div_ceil(stride * u32::from(u16::MAX)).max(16);
@@ -123,7 +128,7 @@ impl Lists {
 /// The features and the `FETCH` of the pipeline for tiles with these needs, among sprites that have `present` in all.
 fn specialize(needs: Needs, present: Features) -> (Features, u32) {
     let fetch = [Needs::SCALED, Needs::LINEAR, Needs::SAMPLER].into_iter().filter(|&need| needs.contains(need)).count();
-    let filters = Features::LINEAR | Features::NEAREST | Features::TEXELS_ARE_LIGHT;
+    let filters = Features::LINEAR | Features::NEAREST | Features::MIPMAPS | Features::TEXELS_ARE_LIGHT;
     let mut features = present & (Features::TINTED | Features::TARGET_IS_LIGHT);
     // Each variant takes a tenth of a second to compile, so the slower ones are not told apart by rotation.
     features |=

@@ -12,8 +12,8 @@ use super::record::{Projection, Record};
 use crate::Result;
 use crate::draw::instance::Features;
 use crate::draw::plan::{Run, Store};
-use crate::draw::raster::upload_visible;
 use crate::draw::scratch::Scratch;
+use crate::draw::upload::upload_visible;
 use crate::gpu::{Buffer, ComputeDesc, Device, Dispatch, Frame, Use, built_in};
 
 /// The side of a tile, in pixels.
@@ -21,7 +21,7 @@ const TILE: u32 = 16;
 /// The sprites that one workgroup bins, and that one vector of a mask holds.
 const BLOCK: usize = 128;
 /// The most bytes of records and masks together.
-const SCRATCH_BYTES: usize = 48 << 20;
+const SCRATCH_BYTES: usize = 128 << 20;
 
 /// It mirrors `Run` in shaders/compositor/bin.comp.
 #[repr(C)]
@@ -70,7 +70,9 @@ impl Masks {
         let mut chunk =
             self.chunk(frame.device(), tiles, runs.iter().map(|run| run.range.len().div_ceil(BLOCK)).sum())?;
         let bin = kernels.get(frame.device(), built_in!("compositor/bin.comp")?, [0; 3])?;
-        for run in runs {
+        // Kept sprites are split wherever their blend mode changes, which matters only to the raster path.
+        for alike in runs.chunk_by(|a, b| a.batch == b.batch && a.range.end == b.range.start) {
+            let run = &Run { range: alike[0].range.start..alike[alike.len() - 1].range.end, ..alike[0].clone() };
             let view = job.view(run);
             let Projection { axes, anchor, offset, zoom, clip, .. } = Projection::new(&view);
             let mut rest = 0..run.range.len().min(count);
@@ -88,7 +90,7 @@ impl Masks {
                     uses.push(Use::read(buffer));
                     (buffer.into(), run.range.start + part.start, part.len())
                 } else {
-                    let (slice, count) = upload_visible(frame, &job.on_host(run)[part], &view, |_, _| ())?;
+                    let (slice, count) = upload_visible(frame, &job.on_host(run)[part], &view)?;
                     (slice, 0, count as usize)
                 };
                 if count == 0 {
@@ -114,7 +116,7 @@ impl Masks {
     fn chunk(&mut self, device: &Device, tiles: UVec2, blocks: usize) -> Result<Chunk> {
         let (record_bytes, mask_bytes) = (BLOCK * size_of::<Record>(), tiles.element_sum() as usize * BLOCK / 8);
         let mut most = SCRATCH_BYTES / (record_bytes + mask_bytes);
-        if device.adapter().driver.starts_with("llvmpipe") {
+        if super::is_lavapipe(device.adapter()) {
             // A sprite takes a turn of up to two loops.
             most = most.min(MOST_TURNS as usize / 2 / BLOCK);
         }

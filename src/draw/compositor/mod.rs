@@ -20,7 +20,7 @@ use self::record::Projection;
 use super::instance::Features;
 use super::painter::Job;
 use super::plan::{Run, Store};
-use crate::gpu::{AdapterKind, Device, Format, Frame, ImageUsage, Target};
+use crate::gpu::{Adapter, AdapterKind, Device, Format, Frame, ImageUsage, Target};
 use crate::{Color, Result};
 
 #[derive(Default)]
@@ -33,6 +33,10 @@ pub(super) struct Compositor {
 /// Whether this device is better off with its sprites binned by the host.
 pub(super) fn bins_on_host(device: &Device) -> bool {
     device.adapter().kind == AdapterKind::Cpu
+}
+
+fn is_lavapipe(adapter: &Adapter) -> bool {
+    adapter.driver.starts_with("llvmpipe")
 }
 
 /// Whether the compositor can write this target's colours and ids.

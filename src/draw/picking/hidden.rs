@@ -15,8 +15,9 @@ use crate::draw::camera::View;
 use crate::draw::instance::{Features, Instance};
 use crate::draw::painter::Job;
 use crate::draw::plan::{Run, Store};
-use crate::draw::raster::{Raster, push_constants, upload_visible};
+use crate::draw::raster::{Raster, push_constants};
 use crate::draw::scene::Batch;
+use crate::draw::upload::upload_visible;
 use crate::gpu::{
     Binding, Buffer, BufferSlice, ComputeDesc, ComputePipeline, ComputePipelineDesc, Device, Dispatch, Format, Frame,
     Groups, Image, ImageDesc, Target, Use, built_in,
@@ -121,7 +122,7 @@ impl<'a> Searcher<'a> {
             if state.material.is_some() {
                 return self.draw_apart(frame, run, &view, chunk);
             }
-            let (sprites, count) = upload_visible(frame, chunk, &view, |_, _| {})?;
+            let (sprites, count) = upload_visible(frame, chunk, &view)?;
             if count == 0 { Ok(()) } else { self.search_chunk(frame, run, &view, sprites, 0, count) }
         })
     }

@@ -38,6 +38,8 @@ struct Inner {
     device: Device,
     parts: Vec<Buffer>,
     runs: Vec<Run>,
+    /// That of all the sprites, as they were at first.
+    area: f32,
 }
 
 impl SpriteBuffer {
@@ -50,6 +52,7 @@ impl SpriteBuffer {
     pub fn new(device: &Device, sprites: impl IntoIterator<Item = Sprite>) -> Result<Self> {
         let changeable = Features::ROTATED | Features::TINTED | Features::SOFT;
         let (mut sprites, mut parts, mut runs) = (sprites.into_iter().peekable(), Vec::new(), Vec::new());
+        let mut area = 0.0;
         while sprites.peek().is_some() {
             let mut styles = Styles::default();
             let instances = sprites.by_ref().take(PAGE).map(|sprite| styles.pack(sprite, changeable));
@@ -57,8 +60,9 @@ impl SpriteBuffer {
             let part = Buffer::with_data(device, "sprites", &instances)?;
             runs.extend(styles.runs(0, instances.iter(), on_device(&part)));
             parts.push(part);
+            area += instances.iter().map(|sprite| f64::from(sprite.area())).sum::<f64>();
         }
-        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs })))
+        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, area: area as f32 })))
     }
 
     /// The number of sprites.
@@ -75,6 +79,10 @@ impl SpriteBuffer {
     /// device can bind, and can cover with one dispatch of 64 to a workgroup.
     pub fn parts(&self) -> &[Buffer] {
         &self.0.parts
+    }
+
+    pub(in crate::draw) fn area(&self) -> f32 {
+        self.0.area
     }
 
     pub(super) fn device(&self) -> &Device {

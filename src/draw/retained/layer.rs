@@ -149,7 +149,7 @@ impl Default for Layer {
 }
 
 impl Layer {
-    pub(super) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.handles.len() - self.free.len()
     }
 

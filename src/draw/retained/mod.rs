@@ -31,15 +31,6 @@ pub(super) enum Kept {
     Buffer(SpriteBuffer),
 }
 
-impl Kept {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Retained(layer) => layer.lock().len(),
-            Self::Buffer(buffer) => buffer.len(),
-        }
-    }
-}
-
 /// Replaces each run that stands for kept sprites with runs of the sprites themselves.
 #[derive(Default)]
 pub(super) struct Expander {

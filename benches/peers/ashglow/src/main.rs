@@ -2,16 +2,16 @@
 //! draws those on screen afresh in each frame.
 //!
 //! `--ids` also writes each pixel's topmost sprite. `--raster` and `--compute` force a path. `--map` and
-//! `--large-map` draw a screen of tiles as a tile map.
+//! `--large-map` draw a screen of tiles as a tile map. `--retained` keeps a scene in which nothing moves on the GPU.
 
 mod tile_map;
 
 use std::cell::RefCell;
 
-use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Scene, Sprite, TextureDesc, TileMap};
+use ashglow::draw::{Canvas, CanvasDesc, DrawPath, Painter, Retained, Scene, Sprite, Texture, TextureDesc, TileMap};
 use ashglow::gpu::{Device, DeviceDesc, Queue, QueueDesc};
 use ashglow::{Bitmap, Color, Extent, Rect, Result};
-use peer_common::{Args, measure, on_screen};
+use peer_common::{Args, Motion, measure, on_screen};
 
 /// The same 32 bytes that the wgpu peer keeps for a sprite.
 struct Quad {
@@ -28,10 +28,17 @@ impl Quad {
         let (source, tint) = ([left, top, right - left, bottom - top], sprite.tint.map(|c| (c * 255.0).round() as u8));
         Self { centre: sprite.centre, size: sprite.size, source, angle: sprite.angle, tint }
     }
+
+    #[inline]
+    fn sprite(&self, atlas: &Texture, id: i32) -> Sprite {
+        let [x, y, width, height] = self.source;
+        let sprite = Sprite::new(atlas).source(Rect::new(x.into(), y.into(), width.into(), height.into()));
+        sprite.centered().at(self.centre).size(self.size).rotation(self.angle).tint(self.tint).id(id)
+    }
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse(&["ids", "raster", "compute", "map", "large-map"]);
+    let args = Args::parse(&["ids", "raster", "compute", "map", "large-map", "retained"]);
     let folder = peer_common::Scene::load(&args.scene_dir);
     let device = Device::new(&DeviceDesc::default())?;
     eprintln!("device: {}, {}", device.adapter().name, device.adapter().driver);
@@ -52,17 +59,20 @@ fn main() -> Result<()> {
 
     let mut quads: Vec<Quad> = folder.sprites.iter().filter(|_| map.is_none()).map(Quad::new).collect();
     let motions: Vec<_> = folder.sprites.iter().map(|sprite| sprite.motion).collect();
+    let mut retained = Retained::new();
+    if args.has("retained") && motions.iter().all(Motion::is_still) {
+        quads.drain(..).zip(0..).try_for_each(|(quad, id)| retained.insert(quad.sprite(&atlas, id)).map(drop))?;
+    }
     let (world, view, mut scene) = (folder.world, folder.view(), Scene::new(None));
     let mut submit = || -> Result<()> {
         scene.reset(Color::BLACK);
         map.iter().for_each(|map| scene.tile_map(map, canvas.extent()));
+        if !retained.is_empty() {
+            scene.retained(&retained, 0);
+        }
         scene.extend(quads.iter_mut().zip(&motions).zip(0..).filter_map(|((quad, motion), id)| {
             motion.apply(&mut quad.centre, &mut quad.angle, world);
-            on_screen(quad.centre, quad.size, view).then(|| {
-                let [x, y, width, height] = quad.source;
-                let sprite = Sprite::new(&atlas).source(Rect::new(x.into(), y.into(), width.into(), height.into()));
-                sprite.centered().at(quad.centre).size(quad.size).rotation(quad.angle).tint(quad.tint).id(id)
-            })
+            on_screen(quad.centre, quad.size, view).then(|| quad.sprite(&atlas, id))
         }));
         let mut queue = queue.borrow_mut();
         let mut frame = queue.begin_frame()?;

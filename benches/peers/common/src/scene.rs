@@ -21,6 +21,11 @@ pub struct Motion {
 }
 
 impl Motion {
+    /// Whether the update rule changes nothing.
+    pub fn is_still(&self) -> bool {
+        self.velocity == [0.0; 2] && self.spin == 0.0
+    }
+
     /// The per-frame update rule.
     #[inline]
     pub fn apply(&self, centre: &mut [f32; 2], angle: &mut f32, world: [f32; 2]) {

@@ -29,13 +29,14 @@ const fn peer(name: &'static str, program: &'static str, flags: &'static [&'stat
     Peer { name, program, flags, api }
 }
 
-pub const PEERS: [Peer; 18] = [
+pub const PEERS: [Peer; 19] = [
     peer("ashglow", "ashglow", &[], Api::Vulkan),
     peer("ashglow-ids", "ashglow", &["--ids"], Api::Vulkan),
     peer("ashglow-raster", "ashglow", &["--raster"], Api::Vulkan),
     peer("ashglow-raster-ids", "ashglow", &["--raster", "--ids"], Api::Vulkan),
     peer("ashglow-compute", "ashglow", &["--compute"], Api::Vulkan),
     peer("ashglow-compute-ids", "ashglow", &["--compute", "--ids"], Api::Vulkan),
+    peer("ashglow-retained", "ashglow", &["--retained"], Api::Vulkan),
     peer("ashglow-map", "ashglow", &["--map"], Api::Vulkan),
     peer("ashglow-large-map", "ashglow", &["--large-map"], Api::Vulkan),
     peer("wgpu", "wgpu", &[], Api::Vulkan),
