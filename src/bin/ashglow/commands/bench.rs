@@ -20,11 +20,14 @@ use crate::scenes::{self, Demo, Recipe, Tick};
 /// What shells report for a program that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
 
+/// It is one colour by design, so the suite could not tell its picture from a blank one.
+const FLAT_SCENE: &str = "fade";
+
 static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_name = "SCENE", help = format!("{} [default: every built-in scene]", scenes::help()))]
+    #[arg(value_name = "SCENE", help = format!("{} [default: every built-in scene but {FLAT_SCENE}]", scenes::help()))]
     scenes: Vec<String>,
     /// How many frames of each scene to measure, up to 1000000
     #[arg(long, value_name = "N", default_value_t = BenchDesc::default().frames)]
@@ -131,7 +134,7 @@ impl Args {
     fn jobs(&self) -> Result<Vec<Job<'_>>> {
         let names: Vec<&str> = match &self.scenes[..] {
             [] if self.sweep.is_some() || self.target_fps.is_some() => vec![scenes::DEFAULT],
-            [] => scenes::names().collect(),
+            [] => scenes::names().filter(|&name| name != FLAT_SCENE).collect(),
             named => named.iter().map(String::as_str).collect(),
         };
         let variants = match &self.sweep {
