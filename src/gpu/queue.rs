@@ -11,6 +11,7 @@ use super::arena::Arena;
 use super::calibration::Calibration;
 use super::descriptors::Descriptors;
 use super::receipt::Receipts;
+use super::recorder::Bound;
 use super::stamps::Stamps;
 use super::tracker::Tracker;
 use super::{Device, Frame, FrameLog, FrameTiming};
@@ -47,6 +48,7 @@ pub(super) struct Slot {
     pub log: FrameLog,
     /// What the commands use besides the tracker's resources: pipelines and staging buffers.
     pub held: Vec<Arc<dyn Any + Send + Sync>>,
+    pub bound: Bound,
     /// Scratch for the NUL-terminated form of a label.
     pub label: Vec<u8>,
     /// The timeline value that frees the slot, while the GPU may be using it.
@@ -70,6 +72,7 @@ impl Slot {
             stamps: Stamps::new(device),
             log: FrameLog::default(),
             held: Vec::new(),
+            bound: Bound::default(),
             label: Vec::new(),
             pending: None,
         };
@@ -89,6 +92,7 @@ impl Slot {
         self.descriptors.reset()?;
         self.arena.reset();
         self.log.clear();
+        self.bound = Bound::default();
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the command buffer has just been reset.
         device.call("vkBeginCommandBuffer", |raw| unsafe { raw.begin_command_buffer(self.commands, &info) })?;

@@ -106,6 +106,8 @@ impl Frame<'_> {
         uses: &[(Resource<'_>, Access)],
         record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T,
     ) -> Result<T> {
+        // The caller may bind anything.
+        self.slot.bound = Default::default();
         let mut needs = Needs::default();
         for &(resource, Access { stages, mask, layout }) in uses {
             needs.add(name, Need { resource, access: resource.access(stages, mask, layout), discard: false })?;

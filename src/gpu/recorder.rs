@@ -11,8 +11,17 @@ use super::descriptors::SetKey;
 use super::queue::Slot;
 use super::usage::Need;
 use super::{Access, BufferSlice, Resource};
-use crate::Result;
 use crate::error::{ensure, misuse};
+use crate::{Rect, Result};
+
+/// What a command buffer has bound. It outlasts a pass, so a chain of like passes sets it only once.
+#[derive(Default)]
+pub(super) struct Bound {
+    /// The graphics and the compute pipeline.
+    pipelines: [vk::Pipeline; 2],
+    /// The viewport, scissor and stencil reference.
+    pub dynamic: Option<(Rect, Rect, u8)>,
+}
 
 pub(super) struct Recorder<'p> {
     pub slot: &'p mut Slot,
@@ -20,12 +29,11 @@ pub(super) struct Recorder<'p> {
     pub bind_point: vk::PipelineBindPoint,
     pub bound_set: SetKey,
     needs: &'p [Need<'p>],
-    pipeline: vk::Pipeline,
 }
 
 impl<'p> Recorder<'p> {
     pub fn new(slot: &'p mut Slot, name: &'p str, needs: &'p [Need<'p>], bind_point: vk::PipelineBindPoint) -> Self {
-        Self { slot, name, bind_point, bound_set: SetKey::default(), needs, pipeline: vk::Pipeline::null() }
+        Self { slot, name, bind_point, bound_set: SetKey::default(), needs }
     }
 
     pub fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
@@ -34,7 +42,8 @@ impl<'p> Recorder<'p> {
 
     /// Binds `pipeline`, which must be this device's, and holds its `owner` for the frame.
     pub fn set_pipeline<T: Any + Send + Sync>(&mut self, pipeline: vk::Pipeline, owner: &Arc<T>) {
-        if std::mem::replace(&mut self.pipeline, pipeline) != pipeline {
+        let bound = &mut self.slot.bound.pipelines[usize::from(self.bind_point == vk::PipelineBindPoint::COMPUTE)];
+        if std::mem::replace(bound, pipeline) != pipeline {
             self.slot.held.push(owner.clone());
             let (raw, commands) = self.raw();
             // SAFETY: the command buffer is recording, and the frame holds the pipeline.
@@ -44,7 +53,7 @@ impl<'p> Recorder<'p> {
 
     /// Something else is about to record, and may bind anything.
     pub fn forget_bindings(&mut self) {
-        (self.pipeline, self.bound_set) = Default::default();
+        (self.slot.bound, self.bound_set) = Default::default();
     }
 
     /// Checks that the pass's barriers cover `access` to `resource`.

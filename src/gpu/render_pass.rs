@@ -69,8 +69,6 @@ pub struct RenderPass<'p> {
     formats: &'p Formats,
     colors: &'p [Option<Drawn<'p>>],
     extent: Extent,
-    /// The viewport, scissor and stencil reference that were set last.
-    dynamic: Option<(Rect, Rect, u8)>,
 }
 
 impl<'p> RenderPass<'p> {
@@ -80,7 +78,7 @@ impl<'p> RenderPass<'p> {
         colors: &'p [Option<Drawn<'p>>],
         extent: Extent,
     ) -> Self {
-        Self { recorder, formats, colors, extent, dynamic: None }
+        Self { recorder, formats, colors, extent }
     }
 
     /// The size of the target.
@@ -147,14 +145,13 @@ impl<'p> RenderPass<'p> {
     /// The commands must be valid inside dynamic rendering to this target, and may touch ashglow's resources only as the
     /// pass declared. Your own objects must live until the frame is complete.
     pub unsafe fn raw<T>(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T) -> T {
-        self.dynamic = None;
         self.recorder.forget_bindings();
         let (raw, commands) = self.recorder.raw();
         record(raw, commands)
     }
 
     fn set_dynamic_state(&mut self, viewport: Rect, scissor: Rect, reference: u8) -> Result<()> {
-        if self.dynamic == Some((viewport, scissor, reference)) {
+        if self.recorder.slot.bound.dynamic == Some((viewport, scissor, reference)) {
             return Ok(());
         }
         // A viewport of this size that touches the target is also within `viewportBoundsRange`.
@@ -169,7 +166,7 @@ impl<'p> RenderPass<'p> {
             raw.cmd_set_scissor(commands, 0, &[raw_rect(scissor)]);
             raw.cmd_set_stencil_reference(commands, vk::StencilFaceFlags::FRONT_AND_BACK, reference.into());
         }
-        self.dynamic = Some((viewport, scissor, reference));
+        self.recorder.slot.bound.dynamic = Some((viewport, scissor, reference));
         Ok(())
     }
 
