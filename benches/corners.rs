@@ -1,0 +1,151 @@
+//! Times each feature at a small and a tenfold size, to find those whose cost is out of line with their work.
+//!
+//! `cargo bench --bench corners [-- WORD]` runs those whose name has WORD in it.
+
+use std::time::Instant;
+
+use ashglow::draw::*;
+use ashglow::glam::{Vec2, vec2};
+use ashglow::gpu::*;
+use ashglow::{Bitmap, Color, Extent, Rect, Result};
+use fastrand::Rng;
+
+const SCREEN: Extent = Extent::new(1280, 720);
+const WORDS: &str = "Sphinx of black quartz, judge my vow; pack my box with five dozen liquor jugs. ";
+
+struct Bench {
+    queue: Queue,
+    painter: Painter,
+    canvas: Canvas,
+    scene: Scene,
+    /// A soft disc of 24 pixels.
+    disc: Sprite,
+    rng: Rng,
+}
+
+/// A name, the small size, and what adds that much work to the frame.
+type Corner = (&'static str, usize, fn(&mut Bench, usize) -> Result<()>);
+
+const CORNERS: &[Corner] = &[
+    ("plain sprites", 1000, |b, n| b.sprites(n, |sprite, _| sprite)),
+    ("a layer for each sprite", 1000, |b, n| b.sprites(n, |sprite, i| sprite.layer((i * 7919 % 1009) as i32))),
+    ("depth-tested sprites", 1000, |b, n| b.sprites(n, |sprite, i| sprite.depth((i * 7919 % 1009) as f32 / 1009.0))),
+    ("alternating blend modes", 1000, |b, n| {
+        b.sprites(n, |sprite, i| sprite.blend([BlendMode::Normal, BlendMode::Add, BlendMode::Multiply][i % 3]))
+    }),
+    ("4 samples", 1000, |b, n| b.sprites(n, |sprite, _| sprite)),
+    ("scissors, a sprite in each", 100, |b, n| {
+        b.each(n, |scene, disc, at| scene.with_scissor(Rect::new(at.x as i32, at.y as i32, 16, 16), |s| s.sprite(disc)))
+    }),
+    ("cameras, a sprite in each", 100, |b, n| {
+        b.each(n, |scene, disc, at| {
+            scene.with_camera(Camera { position: at * 0.01, ..Camera::default() }, |s| s.sprite(disc))
+        })
+    }),
+    ("masks, a sprite in each", 100, |b, n| {
+        b.each(n, |scene, disc, _| scene.with_mask(Mask::Inside, |s| s.sprite(disc.scale(0.7)), |s| s.sprite(disc)))
+    }),
+    ("inverse masks, a sprite in each", 100, |b, n| {
+        b.each(n, |scene, disc, _| scene.with_mask(Mask::Outside, |s| s.sprite(disc.scale(0.7)), |s| s.sprite(disc)))
+    }),
+    ("masked and plain sprites in turn", 100, |b, n| {
+        b.each(n, |scene, disc, _| {
+            scene.with_mask(Mask::Inside, |s| s.sprite(disc.scale(0.7)), |s| s.sprite(disc));
+            scene.extend([disc; 4]);
+        })
+    }),
+    ("rounded boxes", 1000, |b, n| {
+        b.each(n, |scene, _, at| scene.sprite(Sprite::rounded_box([24.0; 2], 6.0, 0.0).at(at)))
+    }),
+    ("polygons of 10 points", 100, |b, n| {
+        let star: [Vec2; 10] = std::array::from_fn(|i| Vec2::from_angle(i as f32 * 0.628) * [16.0, 7.0][i % 2]);
+        b.each(n, |scene, _, at| scene.path(Path::polygon(&star).at(at)))
+    }),
+    ("characters of steady text", 1000, |b, n| b.text(WORDS.repeat(n / WORDS.len()))),
+    ("characters of new text", 1000, |b, n| {
+        let numbers = (0..n / 7).map(|_| format!("{} ", b.rng.u32(100_000..1_000_000))).collect();
+        b.text(numbers)
+    }),
+    ("textures added, drawn and removed", 2000, |b, n| b.fresh_textures(n, TextureDesc::default())),
+    ("repeating textures, likewise", 100, |b, n| {
+        b.fresh_textures(n, TextureDesc { wrap: Wrap::Repeat, ..TextureDesc::default() })
+    }),
+    ("scenes of 10 sprites", 10, |b, n| {
+        let mut frame = b.queue.begin_frame()?;
+        for _ in 0..n {
+            let mut scene = Scene::new(None);
+            scene.extend((0..10).map(|_| b.disc.at(vec2(b.rng.f32(), b.rng.f32()) * SCREEN.as_vec2())));
+            b.painter.draw(&mut frame, &b.canvas, &scene)?;
+        }
+        frame.submit().map(drop)
+    }),
+    ("readbacks of the screen", 1, |b, n| {
+        let mut frame = b.queue.begin_frame()?;
+        let readbacks = (0..n).map(|_| frame.read_image(b.canvas.color())).collect::<Result<Vec<_>>>()?;
+        frame.submit()?;
+        readbacks.iter().try_for_each(|readback| readback.bitmap().map(drop))
+    }),
+];
+
+impl Bench {
+    fn each(&mut self, count: usize, mut add: impl FnMut(&mut Scene, Sprite, Vec2)) -> Result<()> {
+        self.scene.reset(Color::BLACK);
+        for id in 0..count as i32 {
+            let at = vec2(self.rng.f32(), self.rng.f32()) * SCREEN.as_vec2();
+            add(&mut self.scene, self.disc.at(at).id(id), at);
+        }
+        let mut frame = self.queue.begin_frame()?;
+        self.painter.draw(&mut frame, &self.canvas, &self.scene)?;
+        frame.submit().map(drop)
+    }
+
+    fn sprites(&mut self, count: usize, style: impl Fn(Sprite, usize) -> Sprite) -> Result<()> {
+        let mut indices = 0..;
+        self.each(count, |scene, disc, _| scene.extend(indices.next().map(|index| style(disc, index))))
+    }
+
+    fn text(&mut self, words: String) -> Result<()> {
+        self.each(1, |scene, _, _| scene.text(Text::new(&words).size(12.0).wrap(SCREEN.width as f32)))
+    }
+
+    fn fresh_textures(&mut self, count: usize, desc: TextureDesc) -> Result<()> {
+        let bitmap = disc();
+        let textures = (0..count).map(|_| self.painter.add_texture_with(&bitmap, &desc)).collect::<Result<Vec<_>>>()?;
+        let mut sprites = textures.iter().map(Sprite::new);
+        self.each(count, |scene, _, at| scene.extend(sprites.next().map(|sprite| sprite.at(at))))?;
+        textures.iter().try_for_each(|texture| self.painter.remove_texture(texture))
+    }
+}
+
+fn disc() -> Bitmap {
+    Bitmap::from_fn(Extent::new(24, 24), |x, y| {
+        Color::hex(0xff8552).with_alpha((12.0 - (vec2(x as f32, y as f32) - 11.5).length()) / 2.0).to_bytes()
+    })
+}
+
+fn main() -> Result<()> {
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let device = Device::new(&DeviceDesc::default())?;
+    println!("{}\n\n| Work | Count | ms | Tenfold, ms |\n|---|--:|--:|--:|", device.adapter().driver);
+    for &(name, small, work) in CORNERS.iter().filter(|(name, ..)| name.contains(&wanted)) {
+        let samples = if name == "4 samples" { 4 } else { 1 };
+        let canvas =
+            Canvas::new(&device, &CanvasDesc { ids: true, depth_stencil: true, samples, ..CanvasDesc::new(SCREEN) })?;
+        let (queue, mut painter) = (Queue::new(&device, &QueueDesc::default())?, Painter::new(&device)?);
+        let disc = Sprite::new(&painter.add_texture(&disc())?);
+        let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, rng: Rng::with_seed(1) };
+        let mut median = |count: usize| -> Result<f64> {
+            let (mut times, began) = (Vec::new(), Instant::now());
+            while times.len() < 3 || (times.len() < 15 && began.elapsed().as_secs_f64() < 0.3) {
+                let start = Instant::now();
+                work(&mut bench, count)?;
+                bench.queue.wait_idle()?;
+                times.push(start.elapsed().as_secs_f64() * 1e3);
+            }
+            times.sort_by(f64::total_cmp);
+            Ok(times[times.len() / 2])
+        };
+        println!("| {name} | {small} | {:.1} | {:.1} |", median(small)?, median(small * 10)?);
+    }
+    Ok(())
+}
