@@ -10,6 +10,10 @@ use super::layer_data::{self, Block};
 use crate::assets::file::{asked_for, read_text, resolve};
 use crate::{Error, Result};
 
+/// The attributes for which the crate would take an infinity or a NaN.
+const FINITE: &str =
+    "x y width height offsetx offsety parallaxx parallaxy parallaxoriginx parallaxoriginy opacity rotation";
+
 /// A parsed map, and what was kept back from its parser.
 pub(super) struct Parsed {
     pub map: ::tiled::Map,
@@ -94,8 +98,7 @@ impl Files {
         // Editing aids, which draw nothing, and whose older forms the crate rejects.
         let in_tile = element.name == "tile";
         element.children.retain(|child| child.name != "wangsets" && !(in_tile && child.name == "objectgroup"));
-        for name in ["x", "y", "width", "height", "offsetx", "offsety", "parallaxx", "parallaxy", "opacity", "rotation"]
-        {
+        for name in FINITE.split(' ') {
             if !element.number::<f32>(name)?.is_finite() {
                 return Err(format!("<{}> has an attribute {name} that is not finite", element.name).into());
             }

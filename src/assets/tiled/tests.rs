@@ -208,6 +208,7 @@ fn what_cannot_be_drawn_is_refused_by_name() {
     }
     assert_refused(load(&SQUARE.replace("orthogonal", "oblique"), ""), &["\"oblique\" is not supported"]);
     assert_refused(load(&SQUARE.replace("\"8\"", "\"0\""), ""), &["cannot be 0x0"]);
+    assert_refused(load(&format!("{SQUARE} parallaxoriginx=\"inf\""), ""), &["parallaxoriginx", "not finite"]);
 }
 
 #[test]
