@@ -45,7 +45,7 @@ pub struct BenchDesc<'a> {
 
 impl BenchDesc<'_> {
     /// The most that `frames` and `warmup` may each be. Every sample is kept, at about 2 KiB a frame.
-    pub const MOST_FRAMES: u32 = 1_000_000;
+    pub const MAX_FRAMES: u32 = 1_000_000;
 }
 
 impl Default for BenchDesc<'_> {
@@ -108,7 +108,7 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     /// Opens the device. The time for that is the report's start-up time.
     pub fn new(desc: &BenchDesc<'_>) -> Result<Self> {
-        let (frames, warmup, most) = (desc.frames, desc.warmup, BenchDesc::MOST_FRAMES);
+        let (frames, warmup, most) = (desc.frames, desc.warmup, BenchDesc::MAX_FRAMES);
         ensure!((1..=most).contains(&frames), Value, "BenchDesc::frames is {frames}; use 1 to {most}");
         ensure!(warmup <= most, Value, "BenchDesc::warmup is {warmup}; use 0 to {most}");
         let origin = Instant::now();

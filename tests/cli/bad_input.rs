@@ -12,6 +12,8 @@ fn a_bad_option_is_named_with_its_limit() {
         ("--size 99999x1", "1 to 16384"),
         ("--size big", "1280x720"),
         ("--count 4000000000", "20000000"),
+        ("--count -1", "20000000"),
+        ("--path fast", "auto, raster, compute"),
         ("--buffers 1", "2..=16"),
         ("--samples 3", "1, 2, 4 or 8"),
         ("--frames 0", "1..="),
@@ -23,7 +25,8 @@ fn a_bad_option_is_named_with_its_limit() {
     folder.refuses("render sprties --out out", &["sprties", "sprites, "]);
     folder.refuses("render tiles --out out --pick 1,1", &["--pick", "no ids"]);
     folder.refuses("render sprites --out out --device nonesuch", &["nonesuch", "choose from 0: "]);
-    assert!(!folder.path("out").exists());
+    folder.refuses("bench fade --json -", &["standard output"]);
+    assert!(!folder.path("out").exists() && !folder.path("-").exists());
 }
 
 #[test]

@@ -76,6 +76,33 @@ fn tiles_swaps_a_few_tiles_and_places_its_characters_anew_on_each_frame() {
 }
 
 #[test]
+fn a_folder_that_is_used_again_keeps_and_names_its_earlier_files() {
+    let folder = Folder::new();
+    let warning = |arguments: &str| {
+        let output = folder.command(&format!("render {arguments} --size 4x4 --out out")).output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_eq!(warning("sprites --count 1 --frames 3 --every-frame"), "");
+    assert_eq!(warning("sprites --count 1 --frames 3 --every-frame"), "");
+    let second = warning("fade --frames 2 --every-frame");
+    assert!(second.contains("holds depth.npy, frame-0003.png, ids.npy, stencil.npy, from"), "{second}");
+    assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 7);
+}
+
+#[test]
+fn a_render_does_not_replace_its_own_input() {
+    let folder = Folder::new();
+    let picture = Bitmap::from_fn(Extent::new(2, 2), |_, _| [200, 10, 10, 255]);
+    folder.save("color1.png", &picture);
+    folder.save("frame-0002.png", &picture);
+    folder.refuses("render mrt --image color1.png --out .", &["color1.png", "--out"]);
+    folder.refuses("render frame-0002.png --frames 2 --every-frame --out .", &["frame-0002.png", "--out"]);
+    folder.run("render color1.png --out .");
+    assert_eq!(folder.picture("color1.png"), picture);
+}
+
+#[test]
 fn info_marks_the_chosen_device_and_lists_its_formats() {
     let printed = Folder::new().run("info");
     assert_eq!(printed.matches("(chosen)").count(), 1);

@@ -13,6 +13,8 @@ use crate::commands::{Failure, bench, compare, demo, diff, info, render};
 /// An explicit Vulkan renderer for 2D games, editors and visual tools.
 #[derive(Parser)]
 #[command(version)]
+// Otherwise the value in `--count -1` is taken for an unknown option, and the error does not name `--count`.
+#[command(mut_subcommands = |command| command.allow_negative_numbers(true))]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -5,12 +5,18 @@ use std::path::PathBuf;
 use ashglow::Extent;
 use ashglow::draw::{DrawPath, Painter};
 use ashglow::gpu::{Device, DeviceDesc, Format};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 pub const MOST_PIXELS_A_SIDE: u32 = 16_384;
 pub const MOST_SPRITES: u32 = 20_000_000;
 pub const MOST_BUFFERS: u32 = 16;
 pub const MOST_FRAMES: u32 = 10_000_000;
+
+pub const PATHS: [(&str, DrawPath); 3] =
+    [("auto", DrawPath::Auto), ("raster", DrawPath::Raster), ("compute", DrawPath::Compute)];
+const HISTORIES: [(&str, Format); 3] =
+    [("rgba32f", Format::Rgba32Float), ("rgba16f", Format::Rgba16Float), ("rgba8", Format::Rgba8)];
 
 /// Which device to use, and how.
 #[derive(Clone, Debug, clap::Args)]
@@ -57,14 +63,14 @@ pub struct SceneOptions {
     /// Give a value to a uniform of a shader file, such as speed=2 or tint=1,0.5,0. It may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     pub set: Vec<Setting>,
-    /// What a shader file's earlier frames are kept in: rgba32f, rgba16f or rgba8 [default: rgba32f]
-    #[arg(long, value_name = "FORMAT", value_parser = parse_history)]
+    /// What a shader file's earlier frames are kept in [default: rgba32f]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(&HISTORIES))]
     pub history: Option<Format>,
     /// Whether the scene is for a window, which a file need not fit in.
     #[arg(skip)]
     pub in_window: bool,
     /// How sprites are drawn: by rasterising, by the compute compositor, or by whichever suits the device and the scene
-    #[arg(long, value_name = "auto|raster|compute", default_value = "auto", value_parser = parse_path)]
+    #[arg(long, value_name = "HOW", default_value = "auto", value_parser = one_of(&PATHS))]
     pub path: DrawPath,
     #[command(flatten)]
     pub gpu: DeviceOptions,
@@ -79,13 +85,10 @@ impl SceneOptions {
     }
 }
 
-fn parse_path(text: &str) -> Result<DrawPath, &'static str> {
-    match text {
-        "auto" => Ok(DrawPath::Auto),
-        "raster" => Ok(DrawPath::Raster),
-        "compute" => Ok(DrawPath::Compute),
-        _ => Err("use auto, raster or compute"),
-    }
+/// Parses one of the names in `table`, which the help lists.
+pub fn one_of<T: Copy + Send + Sync>(table: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let find = |given: String| table.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or(given);
+    PossibleValuesParser::new(table.iter().map(|&(name, _)| name)).try_map(find)
 }
 
 /// One `--set`.
@@ -110,23 +113,14 @@ fn parse_setting(text: &str) -> Result<Setting, String> {
     Ok(Setting { name: name.trim().into(), values: value.split(',').map(number).collect::<Result<_, _>>()? })
 }
 
-fn parse_history(text: &str) -> Result<Format, &'static str> {
-    match text {
-        "rgba32f" => Ok(Format::Rgba32Float),
-        "rgba16f" => Ok(Format::Rgba16Float),
-        "rgba8" => Ok(Format::Rgba8),
-        _ => Err("use rgba32f, rgba16f or rgba8"),
-    }
-}
-
-pub fn parse_size(text: &str) -> Result<Extent, String> {
+fn parse_size(text: &str) -> Result<Extent, String> {
     let side = |part: &str| part.trim().parse::<u32>().ok().filter(|side| (1..=MOST_PIXELS_A_SIDE).contains(side));
     let extent =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(Extent::new(side(width)?, side(height)?)));
     extent.ok_or(format!("give a width and a height from 1 to {MOST_PIXELS_A_SIDE}, such as 1280x720"))
 }
 
-pub fn parse_samples(text: &str) -> Result<u32, String> {
+fn parse_samples(text: &str) -> Result<u32, String> {
     text.parse().ok().filter(|samples| [1, 2, 4, 8].contains(samples)).ok_or("use 1, 2, 4 or 8".into())
 }
 

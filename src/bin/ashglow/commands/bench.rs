@@ -31,11 +31,11 @@ pub struct Args {
     scenes: Vec<String>,
     /// How many frames of each scene to measure, up to 1000000
     #[arg(long, value_name = "N", default_value_t = BenchDesc::default().frames)]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(BenchDesc::MOST_FRAMES)))]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(BenchDesc::MAX_FRAMES)))]
     frames: u32,
     /// How many frames to draw and leave out before those
     #[arg(long, value_name = "N", default_value_t = BenchDesc::default().warmup)]
-    #[arg(value_parser = value_parser!(u32).range(..=i64::from(BenchDesc::MOST_FRAMES)))]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(BenchDesc::MAX_FRAMES)))]
     warmup: u32,
     /// Write every sample as JSON, which `ashglow compare` reads
     #[arg(long, value_name = "FILE")]
@@ -121,6 +121,9 @@ impl Args {
         let files = self.scenes.iter().map(Path::new).filter(|scene| scene.is_file());
         let mut taken: Vec<_> = files.chain(self.options.image.as_deref()).collect();
         for &(path, _) in &outputs {
+            if path.as_os_str() == "-" {
+                return Err(Error::file(path, "standard output has the table; give the report a file's name"));
+            }
             check_output(path)?;
             if taken.iter().any(|other| same_file(other, path)) {
                 return Err(Error::file(path, "this file is named twice; give each report a file of its own"));

@@ -4,15 +4,18 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ashglow::gpu::{Device, Format, Frame, Queue, QueueDesc, Readback};
+use ashglow::gpu::{Device, Frame, Queue, QueueDesc, Readback};
 use ashglow::harness::npy::Array;
 use ashglow::{Error, Extent, Rect, Result, assets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 
-use super::Outcome;
 use super::frames::Sink;
+use super::{Outcome, same_file};
 use crate::options::{SceneOptions, parse_frames};
 use crate::scenes::{self, Outputs, Tick};
+
+/// How many of a folder's earlier files a warning names.
+const NAMED: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,13 +55,53 @@ impl Args {
         self.out.as_os_str() == "-"
     }
 
-    /// Checks that the frames have somewhere to go.
-    fn prepare_output(&self) -> Result<()> {
+    fn extension(&self) -> &str {
+        self.format.as_deref().unwrap_or("png")
+    }
+
+    /// Whether this run writes the file called `name`, or `None` if no render writes such a file.
+    fn writes(&self, name: &str, outputs: &Outputs) -> Option<bool> {
+        let (stem, extension) = name.split_once('.')?;
+        let number = |prefix| stem.strip_prefix(prefix)?.parse::<usize>().ok();
+        match (stem, extension) {
+            ("ids", "npy") => Some(outputs.ids.is_some()),
+            ("depth", "npy") => Some(outputs.depth.is_some()),
+            ("stencil", "npy") => Some(outputs.stencil().is_some()),
+            (_, "png" | "ppm") => {
+                let color = number("color").map(|index| index < outputs.colors.len());
+                let frame = number("frame-").map(|frame| self.every_frame && frame <= self.frames as usize);
+                Some(color.or(frame)? && extension == self.extension())
+            }
+            _ => None,
+        }
+    }
+
+    /// Makes the folder, and returns the files in it that could be taken for this run's but are not. They may have
+    /// taken hours to make, so they stay.
+    fn prepare_folder(&self, outputs: &Outputs) -> Result<Vec<String>> {
+        let problem = |error| Error::file(&self.out, format!("cannot be used as a folder: {error}; change --out"));
+        std::fs::create_dir_all(&self.out).map_err(problem)?;
+        let inputs = [Path::new(&self.scene)].into_iter().chain(self.options.image.as_deref());
+        let inputs: Vec<_> = inputs.filter(|input| input.is_file()).collect();
+        let mut left = Vec::new();
+        for entry in std::fs::read_dir(&self.out).map_err(problem)? {
+            let name = entry.map_err(problem)?.file_name().to_string_lossy().into_owned();
+            let path = self.out.join(&name);
+            match self.writes(&name, outputs) {
+                Some(true) if inputs.iter().any(|input| same_file(input, &path)) => {
+                    return Err(Error::file(path, "the render would replace this input; choose another --out"));
+                }
+                Some(false) => left.push(name),
+                _ => {}
+            }
+        }
+        left.sort();
+        Ok(left)
+    }
+
+    fn check_stream(&self) -> Result<()> {
         let refuse = |why: &str| Err(Error::Unsupported(format!("--out - writes raw RGBA frames, {why}")));
-        if !self.streams() {
-            let problem = |error| Error::file(&self.out, format!("cannot make this folder: {error}"));
-            std::fs::create_dir_all(&self.out).map_err(problem)
-        } else if self.format.is_some() {
+        if self.format.is_some() {
             refuse("so --format means nothing; leave it out, or name a folder")
         } else if std::io::stdout().is_terminal() {
             refuse("which a terminal cannot show; pipe them to a program such as ffmpeg, or name a folder")
@@ -79,8 +122,11 @@ pub fn run(args: &Args) -> Outcome {
             Error::Unsupported(format!("--pick: the scene '{}' has no ids; leave the option out", args.scene)).into()
         );
     }
-    args.prepare_output()?;
-    let (extent, extension) = (scene.outputs().picture().extent(), args.format.as_deref().unwrap_or("png"));
+    let left = match args.streams() {
+        true => args.check_stream().map(|()| Vec::new())?,
+        false => args.prepare_folder(&scene.outputs())?,
+    };
+    let (extent, extension) = (scene.outputs().picture().extent(), args.extension());
     let sink = if args.streams() { Sink::Stream } else { Sink::Files { folder: &args.out, extension } };
     if args.streams() {
         // Raw frames have no header, so the reader must be told.
@@ -111,6 +157,11 @@ pub fn run(args: &Args) -> Outcome {
     // What destroying everything reports counts too.
     drop((attachments, scene, queue, device));
     log.check()?;
+    if !left.is_empty() {
+        let more = if left.len() > NAMED { format!(" and {} more", left.len() - NAMED) } else { String::new() };
+        let names = left[..left.len().min(NAMED)].join(", ");
+        eprintln!("warning: {} also holds {names}{more}, from before this render", args.out.display());
+    }
     match args.streams() {
         true => eprint!("{findings}"),
         false => std::io::stdout().write_all(findings.as_bytes())?,
@@ -128,8 +179,8 @@ struct Attachments {
 }
 
 impl Attachments {
-    fn read(frame: &mut Frame<'_>, Outputs { colors, ids, depth, .. }: &Outputs, pick: Option<Rect>) -> Result<Self> {
-        let stencil = depth.as_ref().filter(|depth| depth.format() == Format::DepthStencil);
+    fn read(frame: &mut Frame<'_>, outputs: &Outputs, pick: Option<Rect>) -> Result<Self> {
+        let (Outputs { colors, ids, depth, .. }, stencil) = (outputs, outputs.stencil());
         let inside = ids.as_ref().zip(pick).filter(|(ids, pixel)| ids.extent().rect().contains(*pixel));
         Ok(Self {
             colors: colors.iter().map(|color| frame.read_image(color)).collect::<Result<_>>()?,

@@ -19,7 +19,7 @@ mod world;
 use std::path::Path;
 
 use ashglow::draw::Canvas;
-use ashglow::gpu::{Device, Frame, Image, PingPong};
+use ashglow::gpu::{Device, Format, Frame, Image, PingPong};
 use ashglow::window::{Input, Key};
 use ashglow::{Bitmap, Error, Extent, Result, assets};
 
@@ -108,6 +108,11 @@ impl Outputs {
         &self.colors[0]
     }
 
+    /// The depth attachment, if it has a stencil.
+    pub fn stencil(&self) -> Option<&Image> {
+        self.depth.as_ref().filter(|depth| depth.format() == Format::DepthStencil)
+    }
+
     /// Adds every image of a ping-pong to `others`.
     pub fn with_history(mut self, ring: &PingPong) -> Self {
         self.others.extend((0..ring.depth()).filter_map(|steps| ring.latest().past(steps).ok().cloned()));
@@ -178,7 +183,7 @@ pub struct Recipe {
 
 impl Recipe {
     /// Builds the scene, once the options are checked against the device.
-    pub fn build(&self, device: &Device) -> Result<Box<dyn Demo>> {
+    pub fn build(&self, device: &Device) -> Built {
         let (Setup { options, image }, most) = (&self.setup, device.limits().image_size);
         let too_large = |extent: &Extent| extent.width.max(extent.height) > most;
         let limit = format!("{} allows {most} pixels a side", device.adapter().name);
@@ -188,13 +193,11 @@ impl Recipe {
         if let Some((path, extent)) = options.image.as_ref().zip(image.as_ref().map(Bitmap::extent).filter(too_large)) {
             return Err(Error::file(path, format!("it is {extent}, but {limit}; scale it down")));
         }
-        let (samples, support) = (options.samples, device.adapter().support(ashglow::gpu::Format::Rgba8));
+        let (samples, support) = (options.samples, device.adapter().support(Format::Rgba8));
         if !support.has_samples(samples) {
-            let counts: Vec<u32> = support.samples().collect();
-            return Err(Error::Unsupported(format!(
-                "--samples {samples}: {} has only {counts:?}",
-                device.adapter().name
-            )));
+            let counts = support.samples().map(|count| count.to_string()).collect::<Vec<_>>().join(" or ");
+            let name = &device.adapter().name;
+            return Err(Error::Unsupported(format!("--samples {samples}: {name} cannot do that; use {counts}")));
         }
         (self.build)(device, &self.setup)
     }

@@ -4,13 +4,11 @@ use std::f32::consts::PI;
 
 use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite, Text, Texture, TextureDesc};
 use ashglow::glam::{Vec2, vec2};
-use ashglow::gpu::{
-    Device, Draw, Format, Frame, Framebuffer, FramebufferDesc, GraphicsPipeline, Image, Load, PassDesc, Sampler, Use,
-};
+use ashglow::gpu::{Device, Format, Frame, Framebuffer, FramebufferDesc, GraphicsPipeline, Image, Sampler};
 use ashglow::window::{Input, Key};
 use ashglow::{Color, Extent, Result};
 
-use super::{Demo, Outputs, Setup, Tick, art, shader};
+use super::{Built, Demo, Outputs, Setup, Tick, art, shader};
 
 const NAMES: [&str; 3] = ["colour", "inverse", "grey"];
 const DEFAULT_COUNT: u32 = 420;
@@ -39,8 +37,8 @@ struct Mrt {
     chosen: usize,
 }
 
-pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
-    let extent = options.size.or(image.as_ref().map(|image| image.extent())).unwrap_or(Extent::new(1280, 720));
+pub fn build(device: &Device, setup @ Setup { options, image }: &Setup) -> Built {
+    let extent = setup.size_or(Extent::new(1280, 720));
     let mut painter = options.painter(device)?;
     let subject = match image {
         Some(image) if image.extent() == extent => {
@@ -136,10 +134,7 @@ impl Demo for Mrt {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
         self.arrange(tick.time as f32);
         frame.scope("source", |frame| self.painter.draw(frame, &self.source, &self.scene))?;
-        let source = self.source.color();
-        let (uses, draw) = (&[Use::sampled(source)], Draw { bindings: &[source.nearest()], ..Draw::vertices(3) });
-        let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("three targets", &self.targets) };
-        frame.pass(&desc, |pass| pass.draw(&self.split, &draw))?;
+        frame.fullscreen_pass(&self.split, &self.targets, &[self.source.color().nearest()], &[])?;
         tick.input.map_or(Ok(()), |input| self.show(frame, input))
     }
 

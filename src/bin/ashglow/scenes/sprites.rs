@@ -4,12 +4,12 @@ use std::f32::consts::TAU;
 
 use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite, Texture, TextureDesc};
 use ashglow::glam::{Mat2, Vec2, Vec3, vec2, vec3};
-use ashglow::gpu::{Device, Draw, Format, Frame, GraphicsPipeline, Load, PassDesc, PingPong, Resize, Use};
+use ashglow::gpu::{Device, Format, Frame, GraphicsPipeline, PingPong, Resize};
 use ashglow::{Bitmap, Color, Extent, Result};
 use fastrand::Rng;
 
 use super::art::{self, HUES};
-use super::{Demo, Outputs, Setup, Tick, shader};
+use super::{Built, Demo, Outputs, Setup, Tick, shader};
 
 const DEFAULT_COUNT: u32 = 3000;
 const DEFAULT_SIZE: Extent = Extent::new(1280, 720);
@@ -71,7 +71,7 @@ struct Sprites {
     fade: GraphicsPipeline,
 }
 
-pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
+pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
     let (extent, count) = (options.size.unwrap_or(DEFAULT_SIZE), options.count.unwrap_or(DEFAULT_COUNT));
     let mut painter = options.painter(device)?;
     let mut add = |bitmap: &Bitmap, mipmaps: bool| {
@@ -137,12 +137,8 @@ impl Demo for Sprites {
         self.arrange(tick.time as f32);
         self.painter.draw(frame, &self.canvas, &self.scene)?;
         let (step, push) = (self.trail.advance(frame), TRAIL_KEEP.powf(tick.delta).extend(tick.delta).to_array());
-        let (now, before) = (self.canvas.color(), step.previous());
-        let uses = &[Use::sampled(now), Use::sampled(before)];
-        let draw =
-            Draw { bindings: &[now.nearest(), before.nearest()], push: bytemuck::bytes_of(&push), ..Draw::vertices(3) };
-        let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("trail", step.target()) };
-        frame.pass(&desc, |pass| pass.draw(&self.fade, &draw))
+        let bindings = [self.canvas.color().nearest(), step.previous().nearest()];
+        frame.fullscreen_pass(&self.fade, step.target(), &bindings, bytemuck::bytes_of(&push))
     }
 
     fn outputs(&self) -> Outputs {

@@ -6,7 +6,7 @@ use ashglow::gpu::{Device, Frame};
 use ashglow::{Color, Extent, Result};
 use fastrand::Rng;
 
-use super::{Demo, Outputs, Setup, Tick, art};
+use super::{Built, Demo, Outputs, Setup, Tick, art};
 
 const CELLS: usize = 15;
 const CELL: f32 = 32.0;
@@ -36,7 +36,7 @@ struct Tiles {
     back_buffer: Canvas,
 }
 
-pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
+pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
     let (mut painter, mut rng) = (options.painter(device)?, Rng::with_seed(options.seed));
     let mut add = |bitmap: &ashglow::Bitmap| painter.add_texture_with(bitmap, &TextureDesc::NEAREST);
     let kinds = (0..4).map(|kind| add(&art::tile(kind))).collect::<Result<Vec<_>>>()?;

@@ -13,8 +13,8 @@ use super::overlay::{Action, Overlay};
 use super::screenshots::Screenshots;
 use super::stage::{Stage, short_name};
 use super::stats::{OWN_SCOPE, Stats, milliseconds};
-use super::{Args, PATHS, PRESENT_MODES};
-use crate::options::SceneOptions;
+use super::{Args, PRESENT_MODES};
+use crate::options::{PATHS, SceneOptions};
 use crate::scenes::{self, Knobs, Recipe};
 
 /// The length of a single step, unless `--fps` gives one.

@@ -10,16 +10,13 @@ mod widgets;
 
 use std::process::ExitCode;
 
-use ashglow::draw::DrawPath;
 use ashglow::gpu::{PresentMode, QueueDesc};
 use ashglow::window::{self, WindowDesc};
 
 use super::Outcome;
-use crate::options::{SceneOptions, parse_frames};
+use crate::options::{SceneOptions, one_of, parse_frames};
 use crate::scenes;
 
-const PATHS: [(&str, DrawPath); 3] =
-    [("auto", DrawPath::Auto), ("raster", DrawPath::Raster), ("compute", DrawPath::Compute)];
 const PRESENT_MODES: [(&str, PresentMode); 3] =
     [("fifo", PresentMode::Fifo), ("mailbox", PresentMode::Mailbox), ("immediate", PresentMode::Immediate)];
 
@@ -43,8 +40,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = parse_frames())]
     frames: Option<u32>,
     /// When frames reach the screen
-    #[arg(long, value_name = "MODE", default_value = "fifo", value_parser = PRESENT_MODES.map(|(name, _)| name))]
-    present_mode: String,
+    #[arg(long, value_name = "MODE", default_value = "fifo", value_parser = one_of(&PRESENT_MODES))]
+    present_mode: PresentMode,
     /// Start with the overlay hidden
     #[arg(long)]
     no_overlay: bool,
@@ -54,9 +51,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let recipe = scenes::find(&args.scene, &SceneOptions { in_window: true, ..args.options.clone() })?;
-    let mode = PRESENT_MODES.into_iter().find(|&(name, _)| name == args.present_mode);
     let desc = WindowDesc {
-        present_mode: mode.map(|(_, mode)| mode).unwrap_or_default(),
+        present_mode: args.present_mode,
         file_drops: true,
         device: args.options.gpu.desc(),
         queue: QueueDesc { timing: true, ..QueueDesc::default() },

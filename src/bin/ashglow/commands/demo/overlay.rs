@@ -14,8 +14,8 @@ use ashglow::window::gui::egui::{
 use super::stage::{Stage, short_name};
 use super::stats::Stats;
 use super::widgets::{self, EMBER, FAINT, GAP, ROSE, TEXT, WELL, WIDTH, button, card, cell_width, choice, faint};
-use super::{PATHS, PRESENT_MODES, charts};
-use crate::options::SceneOptions;
+use super::{PRESENT_MODES, charts};
+use crate::options::{PATHS, SceneOptions};
 use crate::scenes::{self, Knobs};
 
 /// Between redraws, the overlay costs only its blend over the picture.

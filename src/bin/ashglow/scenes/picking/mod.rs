@@ -12,7 +12,7 @@ use ashglow::window::{Button, Input, Key};
 use ashglow::{Color, Extent, Rect, Result};
 
 use self::board::Board;
-use super::{Demo, Outputs, Setup, Tick};
+use super::{Built, Demo, Outputs, Setup, Tick};
 
 /// How far beside a piece the pointer may be, in logical points.
 const REACH: f32 = 3.0;
@@ -55,7 +55,7 @@ struct Editor {
     cursor: Vec2,
 }
 
-pub fn build(device: &Device, setup: &Setup) -> Result<Box<dyn Demo>> {
+pub fn build(device: &Device, setup: &Setup) -> Built {
     let extent = setup.options.size.unwrap_or(Extent::new(board::SIZE.x as u32, board::SIZE.y as u32));
     let desc = CanvasDesc { ids: true, depth_stencil: true, samples: setup.options.samples, ..CanvasDesc::new(extent) };
     let mut painter = setup.options.painter(device)?;
