@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{ensure, misuse};
-use crate::{Extent, Rect, Result};
+use crate::{Extent, Result};
 
 /// A picture in ordinary memory: rows from the top, each pixel red, green, blue and straight alpha.
 #[derive(Clone, PartialEq, Eq)]
@@ -52,15 +52,6 @@ impl Bitmap {
     pub fn with_color_key(mut self, key: [u8; 3]) -> Self {
         self.pixels.iter_mut().filter(|pixel| pixel[..3] == key).for_each(|pixel| *pixel = [0; 4]);
         self
-    }
-
-    /// A copy of the pixels in `rect`, which must lie inside the picture.
-    pub fn crop(&self, rect: Rect) -> Result<Self> {
-        ensure!(self.extent.rect().contains(rect), OutOfBounds, "{rect} reaches outside a {} bitmap", self.extent);
-        let first = rect.y as usize * self.extent.width as usize + rect.x as usize;
-        Ok(Self::from_fn(rect.extent(), |x, y| {
-            self.pixels[first + y as usize * self.extent.width as usize + x as usize]
-        }))
     }
 
     /// The width and the height.

@@ -34,6 +34,24 @@ impl Extent {
         Rect::new(0, 0, self.width, self.height)
     }
 
+    /// The whole tiles that fit in it, row by row, from `margin` pixels in and `spacing` pixels apart.
+    ///
+    /// ```
+    /// use ashglow::{Extent, Rect};
+    ///
+    /// let mut tiles = Extent::new(265, 199).tiles(Extent::new(32, 32), 1, 1);
+    /// assert_eq!(tiles.nth(9), Some(Rect::new(34, 34, 32, 32)));
+    /// ```
+    pub fn tiles(self, tile: Self, margin: u32, spacing: u32) -> impl Iterator<Item = Rect> {
+        let starts = move |length: u32, size: u32| {
+            let end = if size == 0 { 0 } else { length.saturating_sub(size - 1) };
+            (margin..end).step_by(size.saturating_add(spacing).max(1) as usize)
+        };
+        starts(self.height, tile.height).flat_map(move |y| {
+            starts(self.width, tile.width).map(move |x| Rect::new(x as i32, y as i32, tile.width, tile.height))
+        })
+    }
+
     /// The extent as a vector.
     pub const fn as_vec2(self) -> Vec2 {
         Vec2::new(self.width as f32, self.height as f32)

@@ -65,7 +65,6 @@ pub use sprite::Sprite;
 #[cfg(feature = "text")]
 pub use text::{Align, Font, Text};
 pub use textures::{Texture, TextureDesc};
-pub(crate) use tiles::cut;
 pub use tiles::{
     Cells, Grid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
     Properties, Property, Stagger, Tile, TileArt, TileMap,

@@ -54,21 +54,10 @@ pub(super) fn cell_bounds(map: &tiled::Map, layers: &[Vec<Block>]) -> Rect {
 
 /// What the export shows: the map's cells, and as much more as any layer is offset, even a hidden one.
 pub(super) fn export_bounds(map: &MapData, cells: Rect, offsets: &[Vec2]) -> Rect {
-    let lattice = map.grid.lattice();
-    let (first, count) = (cells.origin().as_dvec2(), cells.extent().as_vec2().as_dvec2());
-    let (corner, size) = match map.grid.layout {
-        Layout::Orthogonal { .. } => (first * lattice.cell, count * lattice.cell),
-        Layout::Isometric => (first.element_sum() * lattice.cell / 2.0, count.element_sum() * lattice.cell / 2.0),
-        Layout::Staggered(stagger) | Layout::Hexagonal(stagger, _) => {
-            let half_step = DVec2::new(lattice.stride.x / 2.0, lattice.stride.y);
-            let (along, across) = if stagger.columns { (DVec2::X, DVec2::Y) } else { (DVec2::Y, DVec2::X) };
-            let step = half_step * (along + 2.0 * across);
-            let side = if let Layout::Hexagonal(_, side) = map.grid.layout { f64::from(side) } else { 0.0 };
-            let shifted = if count.dot(along) > 1.0 { half_step * across } else { DVec2::ZERO };
-            (first * step, count * step + (half_step - side) * along + shifted)
-        }
-    };
+    let inner = map.grid.bounds(cells);
     let margin = |sign: f32| offsets.iter().fold(Vec2::ZERO, |most, &offset| most.max(offset * sign)).ceil().as_dvec2();
-    let (corner, size) = (corner.trunc() - margin(-1.0), size.trunc() + margin(-1.0) + margin(1.0));
+    let (corner, size) =
+        (DVec2::new(inner.x.into(), inner.y.into()), DVec2::new(inner.width.into(), inner.height.into()));
+    let (corner, size) = (corner - margin(-1.0), size + margin(-1.0) + margin(1.0));
     Rect::new(corner.x as i32, corner.y as i32, size.x as u32, size.y as u32)
 }

@@ -82,7 +82,7 @@ struct Reader<'a> {
     offsets: Vec<Vec2>,
     /// The layers that have a tint of their own or from a group.
     tinted: Vec<usize>,
-    /// The words of memory that tile layers take so far.
+    /// The bytes that tile layers take so far.
     stored: u64,
 }
 
@@ -149,13 +149,13 @@ impl Reader<'_> {
             self.check_memory(&cells)?;
         }
         self.check_memory(&cells)?;
-        self.stored += cells.words().len() as u64;
+        self.stored += cells.bytes();
         Ok(cells)
     }
 
     /// Scattered cells take a whole chunk each, so a small file can still ask for much.
     fn check_memory(&self, cells: &Cells) -> Result<(), String> {
-        if self.stored + cells.words().len() as u64 > 2 * MAX_MAP_CELLS {
+        if self.stored + cells.bytes() > 8 * MAX_MAP_CELLS {
             return Err(format!("the map spreads over more than the limit of {MAX_MAP_CELLS} cells; split it"));
         }
         Ok(())

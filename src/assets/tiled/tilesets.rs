@@ -11,7 +11,7 @@ use tiled::{FillMode, TileRenderSize, Tileset};
 use super::properties;
 use crate::assets::file::asked_for;
 use crate::assets::picture::{self, Orient};
-use crate::draw::{MapData, Tile, TileArt, cut};
+use crate::draw::{MapData, Tile, TileArt};
 use crate::{Error, Extent, Rect, Result};
 
 /// The highest tile number in a map, over all its tilesets.
@@ -83,7 +83,7 @@ impl Library {
         if let Some(image) = &tileset.image {
             let image = self.image(map, image, &tileset.source)?;
             let size = Extent::new(tileset.tile_width, tileset.tile_height);
-            for (source, id) in cut(map.images[image].extent(), size, tileset.margin, tileset.spacing).zip(0..) {
+            for (source, id) in map.images[image].extent().tiles(size, tileset.margin, tileset.spacing).zip(0..) {
                 number(id)?;
                 map.tiles.push(Some(art(image, source)));
             }

@@ -23,7 +23,7 @@ impl SheetData {
     pub fn grid(image: Bitmap, size: Extent, duration: Duration) -> Self {
         let frame =
             |(number, source): (usize, Rect)| SheetFrame { duration, ..SheetFrame::new(number.to_string(), source) };
-        let frames = crate::draw::cut(image.extent(), size, 0, 0).enumerate().map(frame).collect();
+        let frames = image.extent().tiles(size, 0, 0).enumerate().map(frame).collect();
         Self { images: vec![image], frames, animations: Vec::new() }
     }
 }
@@ -101,7 +101,7 @@ impl Animation {
 }
 
 /// How many steps of a cycle of `durations` have ended after `seconds`.
-pub(crate) fn step_at(durations: impl Iterator<Item = Duration> + Clone, seconds: f64) -> u64 {
+pub fn step_at(durations: impl Iterator<Item = Duration> + Clone, seconds: f64) -> u64 {
     // Whole microseconds, so that a time such as 15 × 1/60 falls on the step that starts at 250 ms.
     let (count, cycle) =
         durations.clone().fold((0, 0u64), |(n, sum), d| (n + 1, sum.saturating_add(d.as_micros() as u64)));

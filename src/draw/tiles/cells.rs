@@ -152,7 +152,12 @@ impl Cells {
         })
     }
 
-    pub(crate) fn words(&self) -> &[u32] {
+    /// The memory that it takes, here and again on the GPU. Chunks of 32×32 empty cells take next to none.
+    pub fn bytes(&self) -> u64 {
+        size_of_val(self.words()) as u64
+    }
+
+    pub(super) fn words(&self) -> &[u32] {
         &self.words
     }
 }

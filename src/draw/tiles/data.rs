@@ -49,7 +49,7 @@ impl MapData {
     pub fn add_tileset(&mut self, image: Bitmap, size: Extent) -> Tile {
         self.tiles.resize(self.tiles.len().max(1), None);
         let first = Tile(self.tiles.len() as u32);
-        let art = cut(image.extent(), size, 0, 0).map(|source| Some(TileArt::new(self.images.len(), source)));
+        let art = image.extent().tiles(size, 0, 0).map(|source| Some(TileArt::new(self.images.len(), source)));
         self.tiles.extend(art);
         self.images.push(image);
         first
@@ -72,17 +72,6 @@ impl MapData {
             _ => &[],
         })
     }
-}
-
-/// The whole tiles of an image, row by row.
-pub(crate) fn cut(image: Extent, tile: Extent, margin: u32, spacing: u32) -> impl Iterator<Item = Rect> {
-    let starts = move |length: u32, size: u32| {
-        let end = if size == 0 { 0 } else { (length + 1).saturating_sub(size) };
-        (margin..end).step_by(size.saturating_add(spacing).max(1) as usize)
-    };
-    starts(image.height, tile.height).flat_map(move |y| {
-        starts(image.width, tile.width).map(move |x| Rect::new(x as i32, y as i32, tile.width, tile.height))
-    })
 }
 
 /// How one tile looks.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::error::ensure;
-use crate::{Extent, Result};
+use crate::{Extent, Rect, Result};
 
 /// The shape and the size of a map's cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,7 +48,7 @@ pub struct Stagger {
 /// Every layout, seen as level rows of evenly spaced boxes in which alternate rows are shifted. A place in it is a
 /// *site*: (column, row). Sites are what is drawn in order and searched by rectangle; cells are what is stored.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lattice {
+pub(super) struct Lattice {
     pub origin: DVec2,
     pub stride: DVec2,
     /// How far even and odd rows are shifted to the right.
@@ -98,7 +98,27 @@ impl Grid {
         self.cell_of(sites.min_by(|&a, &b| beyond(a).total_cmp(&beyond(b))).unwrap_or_default())
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// The part of the world that Tiled counts as a map of these cells. Tiled has no [`origin`](Self::origin), so that
+    /// does not move it.
+    pub fn bounds(&self, cells: Rect) -> Rect {
+        let lattice = self.lattice();
+        let (first, count) = (cells.origin().as_dvec2(), cells.extent().as_vec2().as_dvec2());
+        let (corner, size) = match self.layout {
+            Layout::Orthogonal { .. } => (first * lattice.cell, count * lattice.cell),
+            Layout::Isometric => (first.element_sum() * lattice.cell / 2.0, count.element_sum() * lattice.cell / 2.0),
+            Layout::Staggered(stagger) | Layout::Hexagonal(stagger, _) => {
+                let half_step = DVec2::new(lattice.stride.x / 2.0, lattice.stride.y);
+                let (along, across) = if stagger.columns { (DVec2::X, DVec2::Y) } else { (DVec2::Y, DVec2::X) };
+                let step = half_step * (along + 2.0 * across);
+                let shifted = if count.dot(along) > 1.0 { half_step * across } else { DVec2::ZERO };
+                (first * step, count * step + (half_step - f64::from(self.side())) * along + shifted)
+            }
+        };
+        Rect::new(corner.x as i32, corner.y as i32, size.x as u32, size.y as u32)
+    }
+
+    /// Fails if its cells are too small or too large to draw, or its origin is not finite.
+    pub fn check(&self) -> Result<()> {
         let (cell, side) = (self.cell, self.side());
         ensure!(
             self.lattice().stride.min_element() > 0.0 && cell.width.max(cell.height).max(side) <= 1 << 15,
@@ -116,7 +136,7 @@ impl Grid {
         }
     }
 
-    pub(crate) fn lattice(&self) -> Lattice {
+    pub(super) fn lattice(&self) -> Lattice {
         let origin = self.origin.as_dvec2();
         let cell = self.cell.as_vec2().as_dvec2();
         match self.layout {
@@ -135,7 +155,7 @@ impl Grid {
         }
     }
 
-    pub(crate) fn cell_of(&self, IVec2 { x: column, y: row }: IVec2) -> IVec2 {
+    pub(super) fn cell_of(&self, IVec2 { x: column, y: row }: IVec2) -> IVec2 {
         match self.layout {
             Layout::Isometric => {
                 let x = column.wrapping_add(row - (row >> 1));
@@ -148,7 +168,7 @@ impl Grid {
         }
     }
 
-    pub(crate) fn site_of(&self, IVec2 { x, y }: IVec2) -> IVec2 {
+    pub(super) fn site_of(&self, IVec2 { x, y }: IVec2) -> IVec2 {
         match self.layout {
             Layout::Isometric => IVec2::new(x.wrapping_sub(y) >> 1, x.wrapping_add(y)),
             Layout::Staggered(stagger) | Layout::Hexagonal(stagger, _) if stagger.columns => {

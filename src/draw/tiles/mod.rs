@@ -17,7 +17,6 @@ mod objects;
 mod show;
 
 pub use cells::{Cells, Tile};
-pub(crate) use data::cut;
 pub use data::{
     LayerContent, LayerStyle, MapData, MapLayer, MapObject, MapText, ObjectShape, Properties, Property, TileArt,
 };
