@@ -14,6 +14,9 @@ layout(local_size_x_id = 3) in;
 layout(constant_id = 2) const uint WAY = 0u;
 const uint BY_PIXEL = 0u, BY_CELL = 1u, BY_SQUARE = 2u, BY_UNSCALED_SQUARE = 3u;
 
+// Whether any cell is flipped or transposed.
+layout(constant_id = 4) const bool FLIPS = true;
+
 // It mirrors `Screen` in src/draw/compositor/tiles.rs.
 layout(binding = 7) uniform Screen {
     // The first pixel that may change, and one past the last.
@@ -46,7 +49,7 @@ struct Cell {
 
 Cell look_up(ivec2 site) {
     Cell cell;
-    cell.tile = tile_in(layer.first_site + site, cell.id);
+    cell.tile = tile_in(layer.first_site + site, cell.id) & (FLIPS ? ~0u : NUMBER);
     Art art = art_of(cell.tile);
     Placement place = placements[art.key & KEY_SLOT];
     cell.shown = is_shown(cell.tile, art, place);
@@ -120,15 +123,19 @@ void sweep(ivec2 site, ivec2 first, ivec2 end) {
     Cell cell = look_up(site);
     ivec2 corner = first_pixel(site), size = first_pixel(site + 1) - corner;
     ivec2 from = max(corner, first), to = min(corner + size, end), at = from;
-    // The eight lanes take eight pixels of a row, or a square of four each.
+    // The eight lanes take eight pixels of a row, or two squares of four each, the second four rows down.
     int lane = int(gl_LocalInvocationID.x);
-    ivec2 own = WAY == BY_CELL ? ivec2(lane, 0) : 2 * ivec2(lane & 3, lane >> 2), stride = ivec2(8, WAY == BY_CELL ? 1 : 4);
+    ivec2 own = WAY == BY_CELL ? ivec2(lane, 0) : 2 * ivec2(lane & 3, lane >> 2), stride = ivec2(8, WAY == BY_CELL ? 1 : 8);
     bool more;
     do {
-        if (WAY == BY_UNSCALED_SQUARE) {
-            store_square(at + own, to, cell, unscaled_square_of(at + own, cell, corner, size));
-        } else if (WAY == BY_SQUARE) {
-            store_square(at + own, to, cell, square_of(at + own, cell));
+        if (WAY != BY_CELL) {
+            ivec2 pixels[2] = {at + own, at + own + ivec2(0, 4)};
+            uvec4 both[2];
+            [[unroll]] for (int i = 0; i < 2; i++) {
+                both[i] = WAY == BY_SQUARE ? square_of(pixels[i], cell) : unscaled_square_of(pixels[i], cell, corner, size);
+            }
+            store_square(pixels[0], to, cell, both[0]);
+            store_square(pixels[1], to, cell, both[1]);
         } else if (all(lessThan(at + own, to))) {
             store_sampled(at + own, cell);
         }

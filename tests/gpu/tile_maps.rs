@@ -73,6 +73,18 @@ fn flipped_tiles_are_turned_as_tiled_turns_them() {
 }
 
 #[test]
+fn an_edit_may_flip_the_first_tile_of_a_layer_that_had_no_flips() {
+    with_gpu(|gpu| {
+        let data = map_of(bitmap(2, &[RED, GREEN]), Extent::new(2, 1), Rect::new(0, 0, 1, 1), |_| Tile(1))?;
+        let (mut map, canvas) = (load(gpu, data, &TextureDesc::NEAREST)?, gpu.canvas(2, 1)?);
+        assert_eq!(gpu.draw(&canvas, &scene_of(&map, &canvas, Camera::default()))?.colors, [RED, GREEN]);
+        map.set_tile(0, IVec2::ZERO, Tile(1) | Tile::FLIP_X)?;
+        assert_eq!(gpu.draw(&canvas, &scene_of(&map, &canvas, Camera::default()))?.colors, [GREEN, RED]);
+        Ok(())
+    });
+}
+
+#[test]
 fn tiles_have_no_seams_and_do_not_jitter_far_from_the_origin() {
     with_gpu(|gpu| {
         // Green tiles with a mark, cut from a red sheet.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
 
 use super::output::Output;
-use super::{Compositor, bins_on_host, squares};
+use super::{Compositor, is_lavapipe, squares};
 use crate::draw::camera::View;
 use crate::draw::instance::Features;
 use crate::draw::painter::Job;
@@ -63,16 +63,17 @@ impl Compositor {
         let nearest = !features.contains(Features::LINEAR) || (view.zoom == 1.0 && origin.fract() == Vec2::ZERO);
         // Rounded, every cell is then exactly as wide as its tile.
         let origin = if nearest && view.zoom == 1.0 { (origin - 0.5).ceil() } else { origin };
-        let on_host = bins_on_host(frame.device());
+        // SwiftShader is slow to compile the sweeps, so it draws as a GPU does.
+        let sweeps = is_lavapipe(frame.device().adapter());
         let in_squares = nearest && run.batch.binding == 0 && squares::hold_all(job);
-        let way = match on_host && (cell * view.zoom).min_element() >= 4.0 {
+        let way = match sweeps && (cell * view.zoom).min_element() >= 4.0 {
             false => Way::Pixel,
             true if in_squares && view.zoom == 1.0 => Way::UnscaledSquare,
             true if in_squares && view.zoom > 1.0 => Way::Square,
             true => Way::Cell,
         };
         let (lanes, block) = match way {
-            _ if !on_host => (64, [64, 2]),
+            _ if !sweeps => (64, [64, 2]),
             Way::Pixel => (8, [8, 64]),
             _ => (8, [128, 64]),
         };
@@ -83,7 +84,7 @@ impl Compositor {
             (true, false) => built_in!("tiles/direct_half.comp")?,
             (true, true) => built_in!("tiles/direct_half_ids.comp")?,
         };
-        let constants = [features.bits(), output.loads().into(), way as u32, lanes];
+        let constants = [features.bits(), output.loads().into(), way as u32, lanes, layer.flips.into()];
         let pipeline = self.kernels.get(frame.device(), shader, constants)?;
 
         let clip = [pixels.x, pixels.y, pixels.right() as i32, pixels.bottom() as i32];

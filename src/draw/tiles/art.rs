@@ -72,12 +72,15 @@ pub(super) struct Needs {
     pub reach: [Vec2; 2],
     /// Each tile covers its own cell exactly, a texel to a unit.
     pub fills_cells: bool,
+    /// Some tile is flipped or turned.
+    pub flips: bool,
     /// One texture for each binding that the tiles use.
     pub textures: Vec<Texture>,
 }
 
 impl Needs {
-    pub const NOTHING: Self = Self { reach: [Vec2::MAX, Vec2::MIN], fills_cells: true, textures: Vec::new() };
+    pub const NOTHING: Self =
+        Self { reach: [Vec2::MAX, Vec2::MIN], fills_cells: true, flips: false, textures: Vec::new() };
 
     pub fn add(&mut self, fitted: &Fitted, tile: Tile, grid: &Grid) {
         let (center, size, turn, _) = fitted.pose(tile, grid.layout);
@@ -85,6 +88,7 @@ impl Needs {
         let half = if turn == 0.0 { size / 2.0 } else { Vec2::splat(size.length() / 2.0) };
         let [low, high] = [-half, half].map(|corner| Vec2::Y * cell.y + center + corner);
         self.reach = [self.reach[0].min(low), self.reach[1].max(high)];
+        self.flips |= tile.0 != tile.number();
         self.fills_cells &= matches!(grid.layout, Layout::Orthogonal { .. })
             && [low, high] == [Vec2::ZERO, cell]
             && fitted.source.extent() == grid.cell;

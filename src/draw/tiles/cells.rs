@@ -142,12 +142,12 @@ impl Cells {
         stored.into_iter().flat_map(|(chunk, within)| [chunk, self.words[chunk] as usize + within])
     }
 
-    /// Each tile once for every turn that it has, and at least one of those whose number is `kinds` or more.
+    /// Each tile once for every set of flags that it has, and at least one of those whose number is `kinds` or more.
     pub(super) fn distinct(&self, kinds: usize) -> impl Iterator<Item = Tile> {
         let chunks = self.area.width.div_ceil(CHUNK) * self.area.height.div_ceil(CHUNK);
-        let mut seen = vec![0u8; kinds + 1];
+        let mut seen = vec![0u16; kinds + 1];
         self.words[chunks as usize..].iter().map(|&word| Tile(word)).filter(move |tile| {
-            let (turns, turn) = (&mut seen[kinds.min(tile.number() as usize)], 1 << (tile.0 >> 28 & 3));
+            let (turns, turn) = (&mut seen[kinds.min(tile.number() as usize)], 1 << (tile.0 >> 28));
             tile.0 != 0 && std::mem::replace(turns, *turns | turn) & turn == 0
         })
     }

@@ -53,6 +53,7 @@ pub(in crate::draw) struct GpuLayer {
     uniforms: Uniforms,
     /// Each pixel has one tile, which is simply laid over the target.
     pub direct: bool,
+    pub flips: bool,
 }
 
 impl GpuLayer {
@@ -205,7 +206,13 @@ impl TileLayer<'_> {
                 tint: self.look.tint.to_bytes(),
                 padding: 0,
             };
-            let tiles = GpuLayer { cells: cells.clone(), table: self.map.table.clone(), uniforms, direct };
+            let tiles = GpuLayer {
+                cells: cells.clone(),
+                table: self.map.table.clone(),
+                uniforms,
+                direct,
+                flips: self.needs.flips,
+            };
             let cover = self.look.paint(Sprite::new(texture).at(from).size(to - from));
             scene.with_material(&self.map.material.with_tiles(tiles), |scene| scene.sprite(cover));
         }
