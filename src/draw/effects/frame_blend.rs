@@ -42,15 +42,17 @@ impl Effect for FrameBlend {
         let desc = ImageDesc::new("frame blend", source.extent(), source.format());
         let desc = ImageDesc { linear_light: source.is_linear_light(), ..desc };
         frame.scope("frame blend", |frame| {
-            let (ring, new) = self.history.fit(frame, &desc, count.max(2) as u32, Resize::Scale)?;
-            let step = ring.advance(frame);
-            if new { ring.seed(frame, source) } else { frame.copy_image(source, step.target(), None) }?;
-            let (mut inputs, mut push) = ([fitted(step.target(), target); Self::MAX_FRAMES], [0.0; Self::MAX_FRAMES]);
-            for (age, weight) in self.weights.iter().enumerate() {
-                (inputs[age], push[age]) = (fitted(step.past(age as u32)?, target), weight / total);
-            }
-            let pass = Pass::new("blend", built_in!("effects/frame_blend.frag")?, &inputs);
-            chain.draw(frame, &Pass { push: &push, variant: count as u32, ..pass }, target)
+            self.history.step(frame, &desc, count.max(2) as u32, Resize::Scale, |frame, ring, new| {
+                let step = ring.latest();
+                if new { ring.seed(frame, source) } else { frame.copy_image(source, step.target(), None) }?;
+                let (mut inputs, mut push) =
+                    ([fitted(step.target(), target); Self::MAX_FRAMES], [0.0; Self::MAX_FRAMES]);
+                for (age, weight) in self.weights.iter().enumerate() {
+                    (inputs[age], push[age]) = (fitted(step.past(age as u32)?, target), weight / total);
+                }
+                let pass = Pass::new("blend", built_in!("effects/frame_blend.frag")?, &inputs);
+                chain.draw(frame, &Pass { push: &push, variant: count as u32, ..pass }, target)
+            })
         })
     }
 }

@@ -10,26 +10,35 @@ use crate::gpu::{Frame, ImageDesc, PingPong, Resize, Staged};
 pub(super) struct History(Staged<Option<Arc<PingPong>>>);
 
 impl History {
-    /// The ring, fitted to `desc` and `depth`, and whether it is new. Another format or kind of light starts it anew.
-    pub fn fit(
+    /// Fits the ring to `desc` and `depth`, advances it, and gives it to `record`, with whether it is new. Another
+    /// format or kind of light starts it anew. If `record` fails, the step is taken back.
+    pub fn step(
         &self,
         frame: &mut Frame<'_>,
         desc: &ImageDesc<'_>,
         depth: u32,
         how: Resize,
-    ) -> Result<(Arc<PingPong>, bool)> {
+        record: impl FnOnce(&mut Frame<'_>, &PingPong, bool) -> Result<()>,
+    ) -> Result<()> {
         let alike = |ring: &Arc<PingPong>| {
             let latest = ring.latest();
             (latest.target().format(), latest.target().desc().linear_light) == (desc.format, desc.linear_light)
         };
-        if let Some(ring) = self.0.get().filter(alike) {
-            ring.resize_with(frame, desc.extent, how)?;
-            ring.set_depth(frame, depth)?;
-            return Ok((ring, false));
+        let (ring, new) = match self.0.get().filter(alike) {
+            Some(ring) => (ring, false),
+            None => (Arc::new(PingPong::images(frame.device(), desc, depth)?), true),
+        };
+        ring.resize_with(frame, desc.extent, how)?;
+        ring.set_depth(frame, depth)?;
+        ring.advance(frame);
+        let result = record(frame, &ring, new);
+        if result.is_ok() {
+            self.0.set(frame, Some(ring));
+        } else {
+            // The rest of the way round is one step back. Only the oldest image was spoilt, and it is written next.
+            (1..depth).for_each(|_| drop(ring.advance(frame)));
         }
-        let ring = Arc::new(PingPong::images(frame.device(), desc, depth)?);
-        self.0.set(frame, Some(ring.clone()));
-        Ok((ring, true))
+        result
     }
 
     pub fn forget(&self, frame: &Frame<'_>) {

@@ -94,13 +94,14 @@ impl Effect for Decay<'_> {
         check_amount("the time since the last frame", self.delta)?;
         let linear_light = source.is_linear_light();
         let desc = ImageDesc { linear_light, ..ImageDesc::new(self.name, target.extent(), Format::Rgba32Float) };
-        let (ring, new) = self.history.fit(frame, &desc, 2, Resize::Scale)?;
-        let keep = if new || self.half_life == 0.0 { 0.0 } else { (-self.delta / self.half_life).exp2() };
-        let push = &[keep, if linear_light { CUT_OFF / STORED_PER_LINEAR } else { CUT_OFF }];
-        let step = ring.advance(frame);
-        let inputs = &[fitted(source, target), step.previous().nearest()];
-        let pass =
-            Pass { push, variant: self.variant, ..Pass::new(self.name, built_in!("effects/decay.frag")?, inputs) };
-        chain.draw(frame, &pass, Target::new(&[target.clone(), step.target().clone()], None))
+        self.history.step(frame, &desc, 2, Resize::Scale, |frame, ring, new| {
+            let keep = if new || self.half_life == 0.0 { 0.0 } else { (-self.delta / self.half_life).exp2() };
+            let push = &[keep, if linear_light { CUT_OFF / STORED_PER_LINEAR } else { CUT_OFF }];
+            let step = ring.latest();
+            let inputs = &[fitted(source, target), step.previous().nearest()];
+            let pass =
+                Pass { push, variant: self.variant, ..Pass::new(self.name, built_in!("effects/decay.frag")?, inputs) };
+            chain.draw(frame, &pass, Target::new(&[target.clone(), step.target().clone()], None))
+        })
     }
 }

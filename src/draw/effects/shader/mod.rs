@@ -203,23 +203,30 @@ impl Effect for Timed<'_> {
                 let image = turned.insert(chain.lend(frame, source.extent(), source.format(), linear_light)?);
                 turn_over(frame, chain, source, image, false)?;
             }
-            let (mut step, mut scratch) = (None, None);
+            let run = |frame: &mut Frame<'_>, chain: &mut Chain, step: Option<&Step>, result: &Image| {
+                effect.draw(frame, turned.as_deref().unwrap_or(source), step, result, &moment)?;
+                match program.webgl {
+                    true => turn_over(frame, chain, result, target, true),
+                    false if result != target => chain.copy(frame, result, target),
+                    false => Ok(()),
+                }
+            };
             if program.past() > 0 {
                 let desc = ImageDesc { linear_light, ..ImageDesc::new("shader", size, effect.history_format) };
-                step = Some(effect.history.fit(frame, &desc, program.past() + 1, Resize::default())?.0.advance(frame));
+                effect.history.step(frame, &desc, program.past() + 1, Resize::default(), |frame, ring, _| {
+                    let step = ring.latest();
+                    run(frame, chain, Some(&step), step.target())
+                })?;
             } else if program.webgl || linear_light != target.is_linear_light() {
                 let format =
                     if linear_light == target.is_linear_light() { target.format() } else { Format::Rgba16Float };
-                scratch = Some(chain.lend(frame, size, format, linear_light)?);
+                let scratch = chain.lend(frame, size, format, linear_light)?;
+                run(frame, chain, None, &scratch)?;
+            } else {
+                run(frame, chain, None, target)?;
             }
-            let result = step.as_ref().map(Step::target).or(scratch.as_deref()).unwrap_or(target);
-            effect.draw(frame, turned.as_deref().unwrap_or(source), step.as_ref(), result, &moment)?;
             effect.clock.set(frame, Some((time, number)));
-            match program.webgl {
-                true => turn_over(frame, chain, result, target, true),
-                false if result != target => chain.copy(frame, result, target),
-                false => Ok(()),
-            }
+            Ok(())
         })
     }
 }
