@@ -201,3 +201,23 @@ fn a_fitted_view_keeps_its_shape_and_averages_what_it_shrinks() {
         Ok(())
     });
 }
+
+#[test]
+fn a_texture_that_found_no_memory_arrives_with_the_next_output() {
+    with_gpu(|gpu| {
+        let mut rig = Rig::new(gpu, Format::Rgba8, 1.0)?;
+        rig.run(|_| {})?;
+        let plain = |side, color| ColorImage::filled([side; 2], color);
+        let mut texture = rig.context.load_texture("late", plain(2, Color32::RED), TextureOptions::NEAREST);
+        texture.set_partial([1, 1], plain(1, Color32::GREEN), TextureOptions::NEAREST);
+        let show = |ui: &mut Ui| {
+            ui.painter().image(texture.id(), points(0.0, 0.0, 20.0), points(0.0, 0.0, 1.0), Color32::WHITE);
+        };
+        gpu.device.inject_fault(Some("vkAllocateMemory"), 0, ash::vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
+        assert!(matches!(rig.run(show), Err(ashglow::Error::OutOfMemory(_))));
+        rig.run(show)?;
+        let picture = rig.draw(gpu)?;
+        assert_eq!([picture.color(5, 5), picture.color(15, 15)], [RED, GREEN]);
+        Ok(())
+    });
+}

@@ -15,17 +15,28 @@ pub(super) struct Textures {
     images: HashMap<TextureId, (Image, Outbox<(Rect, ImageData)>)>,
     /// The output that frees a texture may still show it, so it goes when the next one comes.
     freed: Vec<TextureId>,
+    /// Changes in order, from one that found no memory on.
+    waiting: Vec<(TextureId, ImageDelta)>,
 }
 
 impl Textures {
-    /// Takes every change, even if one fails: egui never sends a change twice.
+    /// Takes every change, even if one fails, and keeps those that may yet succeed: egui never sends a change twice.
     pub fn apply(&mut self, device: &Device, mut changes: TexturesDelta) -> Result<()> {
         for id in std::mem::replace(&mut self.freed, changes.free.drain().collect()) {
             self.images.remove(&id);
+            self.waiting.retain(|(other, _)| *other != id);
         }
+        let new = changes.set.drain().flat_map(|(id, deltas)| deltas.into_iter().map(move |delta| (id, delta)));
         let mut result = Ok(());
-        for (id, deltas) in changes.set.drain() {
-            result = result.and(deltas.into_iter().try_for_each(|delta| self.change(device, id, delta)));
+        for (id, delta) in std::mem::take(&mut self.waiting).into_iter().chain(new) {
+            if self.waiting.iter().any(|(other, _)| *other == id) {
+                self.waiting.push((id, delta));
+            } else if let Err(error) = self.change(device, id, delta.clone()) {
+                // Later patches are for the new image, and would spoil or overrun the old one.
+                self.images.remove(&id);
+                self.waiting.extend(matches!(error, Error::OutOfMemory(_)).then_some((id, delta)));
+                result = result.and(Err(error));
+            }
         }
         result
     }
