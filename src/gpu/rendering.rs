@@ -133,7 +133,8 @@ impl<'a> Drawn<'a> {
             (true, None) => Access::new(tests, depth, layout),
             (true, Some(_)) => Access::new(tests | color.stages, depth | Mask::COLOR_ATTACHMENT_READ, layout),
         };
-        let resolve = self.resolve.map(|image| Need { resource: image.into(), access: color, discard: true });
+        // A resolve replaces every pixel, but a pass that fails must not blank a picture that it was to keep.
+        let resolve = self.resolve.map(|image| Need { resource: image.into(), access: color, discard: !keep });
         [Need { resource: self.image.into(), access, discard: !keep }].into_iter().chain(resolve)
     }
 

@@ -132,3 +132,19 @@ fn a_sample_count_that_the_device_lacks_names_those_that_it_has() {
         Ok(())
     });
 }
+
+#[test]
+fn a_pass_that_fails_leaves_the_picture_that_it_was_to_keep() {
+    with_each_way(|gpu, samples| {
+        let (red, canvas, mut scene) = (gpu.solid(2, 2, RED)?, canvas(gpu, 4, samples)?, Scene::new(Color::BLACK));
+        scene.sprite(Sprite::new(&red).id(1));
+        let before = gpu.draw(&canvas, &scene)?;
+        gpu.frame(|frame| {
+            let desc = PassDesc { load: Some(Load::Keep), ..PassDesc::new("doomed", &canvas) };
+            assert!(frame.pass(&desc, |_| Err(Error::Limit("the caller's own".into()))).is_err());
+            Ok(())
+        })?;
+        assert_eq!(gpu.draw(&canvas, &Scene::new(None))?, before);
+        Ok(())
+    });
+}
