@@ -92,7 +92,7 @@ impl<'q> Frame<'q> {
 
     /// Groups the passes that `record` adds under one name, for debuggers and for timings. Scopes nest.
     pub fn scope<T>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.check_whole(!self.in_pass)?;
+        self.check_outside_pass()?;
         let slot = &mut *self.slot;
         let scope = slot.stamps.open(name, self.open_scopes)?;
         if let Some(debug) = &slot.device.0.debug {
@@ -103,10 +103,13 @@ impl<'q> Frame<'q> {
             // SAFETY: the command buffer is recording, and the label is ended below.
             unsafe { debug.cmd_begin_debug_utils_label(slot.commands, &label) };
         }
+        let commands = slot.commands;
         self.open_scopes += 1;
         let result = record(self);
+        // `mem::swap` can put another device's frame here, which has no such scope to end.
+        ensure!(self.slot.commands == commands, Order, "scope '{name}' ended in another frame; do not swap frames");
         self.open_scopes -= 1;
-        self.check_whole(!self.in_pass)?;
+        self.check_outside_pass()?;
         if let Some(debug) = &self.slot.device.0.debug {
             // SAFETY: it ends the label from above.
             unsafe { debug.cmd_end_debug_utils_label(self.slot.commands) };
@@ -140,6 +143,10 @@ impl<'q> Frame<'q> {
         slot.pending = Some(value);
         slot.tracker.commit();
         Ok(value)
+    }
+
+    pub(super) fn check_outside_pass(&self) -> Result<()> {
+        self.check_whole(!self.in_pass)
     }
 
     fn check_whole(&self, whole: bool) -> Result<()> {

@@ -77,6 +77,9 @@ impl Frame<'_> {
     ) -> Result<Readback> {
         let buffer = Buffer::create(self.device(), label, size, MemoryLocation::GpuToCpu, None)?;
         record(self, &buffer)?;
+        // `record` may have caught a panic in a pass, or swapped the frame for another device's.
+        self.check_outside_pass()?;
+        self.check_owner(label, (&buffer).into())?;
         self.initialize((&buffer).into())?;
         self.hand_to_host(buffer, None)
     }

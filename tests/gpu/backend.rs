@@ -224,6 +224,43 @@ fn a_frame_that_a_panic_cut_short_cannot_be_submitted() {
 }
 
 #[test]
+fn an_output_is_not_handed_over_inside_a_pass_that_panicked() {
+    with_gpu(|gpu| {
+        let (image, mut frame) = (gpu.image("a", 1, 1, Format::Rgba8)?, gpu.queue.begin_frame()?);
+        let output = frame.read_output("list", 4, |frame, list| {
+            frame.write_buffer(list, 0, &[1_u32])?;
+            let record = || frame.pass(&PassDesc::new("doomed", &image), |_| std::panic::resume_unwind(Box::new(())));
+            assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(record)).is_err());
+            Ok(())
+        });
+        assert_misuse(output, Misuse::Order, &["panic"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn frames_of_two_devices_cannot_be_swapped_while_they_record() {
+    with_gpu(|one| {
+        with_gpu(|two| {
+            let (mut first, mut second) = (one.queue.begin_frame()?, two.queue.begin_frame()?);
+            let output = first.read_output("list", 4, |frame, list| {
+                frame.write_buffer(list, 0, &[1_u32])?;
+                std::mem::swap(frame, &mut second);
+                Ok(())
+            });
+            assert_misuse(output, Misuse::ForeignResource, &["'list'"]);
+            let scope = first.scope("outer", |frame| {
+                std::mem::swap(frame, &mut second);
+                Ok(())
+            });
+            assert_misuse(scope, Misuse::Order, &["'outer'", "swap"]);
+            Ok(())
+        });
+        Ok(())
+    });
+}
+
+#[test]
 fn sizes_are_checked_before_anything_is_allocated() {
     with_gpu(|gpu| {
         assert_misuse(gpu.image("flat", 0, 4, Format::Rgba8), Misuse::Empty, &["'flat'", "0x4"]);
