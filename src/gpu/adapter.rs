@@ -124,12 +124,18 @@ impl Adapter {
         let version = properties.api_version;
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut maintenance3 = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut maintenance4 = vk::PhysicalDeviceMaintenance4Properties::default();
         if version >= vk::API_VERSION_1_2 {
             let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance3);
-            // SAFETY: both structures are core in the device's version.
+            if version >= vk::API_VERSION_1_3 {
+                all = all.push_next(&mut maintenance4);
+            }
+            // SAFETY: each structure is core in the device's version.
             unsafe { instance.get_physical_device_properties2(raw, &mut all) };
         }
 
+        // The largest buffer may be smaller than the largest allocation, and ours are rounded up to whole words.
+        let buffer_bytes = if version >= vk::API_VERSION_1_3 { maintenance4.max_buffer_size & !3 } else { u64::MAX };
         let family = (0..).zip(&families).find(|&(index, family): &(u32, _)| {
             family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
                 && window.is_none_or(|surface| lists(&extensions, khr::swapchain::NAME) && surface.supports(raw, index))
@@ -157,7 +163,7 @@ impl Adapter {
             }),
             limits: match hide.guaranteed_limits {
                 true => Limits::GUARANTEED,
-                false => Limits::new(&properties.limits, maintenance3.max_memory_allocation_size),
+                false => Limits::new(&properties.limits, maintenance3.max_memory_allocation_size.min(buffer_bytes)),
             },
             timestamp_bits: timestamp_bits.min(hide.timestamp_bits.unwrap_or(64)),
             timestamp_period: properties.limits.timestamp_period,

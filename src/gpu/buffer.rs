@@ -42,8 +42,9 @@ impl RawBuffer {
         let mut buffer = Self { device: device.clone(), handle, size, memory: None };
         // SAFETY: the buffer is this device's.
         let mut requirements = unsafe { device.raw().get_buffer_memory_requirements(handle) };
-        // Mapped bytes are viewed as slices of any vector type.
-        requirements.alignment = requirements.alignment.max(64);
+        // Mapped bytes are viewed as slices of any vector type, which takes 64. The rest is for older validation layers:
+        // they count instances as vertices, and so see a draw of one sprite read on into the next buffer.
+        requirements.alignment = requirements.alignment.max(256);
         let memory = &buffer.memory.insert(Memory::new(device, label, requirements, location, true)?).allocation;
         // SAFETY: the memory meets the buffer's requirements, and nothing else is bound to that part of it.
         device.call("vkBindBufferMemory", |raw| unsafe {
