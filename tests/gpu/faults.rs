@@ -1,4 +1,8 @@
-//! A whole application, failed at every Vulkan call in turn and dropped at every step in turn.
+//! Whole applications, failed at every Vulkan call in turn and dropped at every step in turn.
+//!
+//! The one here is small enough to start from nothing for each fault. The one in [`game`] has all that keeps state.
+
+mod game;
 
 use ashglow::draw::*;
 use ashglow::gpu::ash::vk;
