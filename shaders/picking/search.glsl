@@ -16,7 +16,7 @@ layout(binding = 3) uniform Search {
     uint start;
     uint count;
     uint place;
-    // What the stencil holds where the sprites' mask lets them through, or 0 if they have none.
+    // One more than the stencil holds where the sprites' mask lets them through, or 0 if they have none.
     uint level;
 } search;
 layout(binding = 4) uniform usampler2D stencil;
@@ -67,5 +67,5 @@ bool takes(Figure figure, int at) {
     vec2 point = figure.a.point + mat2(figure.b.point - figure.a.point, figure.c.point - figure.a.point) * shares;
     vec4 tint = figure.a.tint + mat2x4(figure.b.tint - figure.a.tint, figure.c.tint - figure.a.tint) * shares;
     return reaches_threshold(shade(texels, view.texel_size, figure.a.paint, tint, point).a)
-        && (search.level == 0u || texelFetch(stencil, pixel, 0).x == search.level);
+        && (search.level == 0u || texelFetch(stencil, pixel, 0).x + 1u == search.level);
 }

@@ -44,18 +44,15 @@ pub(super) struct Variant {
     pub replaces: bool,
     /// Whether depth is written, if it is tested.
     pub depth: Option<bool>,
-    /// What happens where the stencil equals the reference, if it is tested.
-    pub stencil: Option<StencilOp>,
+    /// The bits that flip where the stencil equals the reference, if it is tested.
+    pub stencil: Option<u8>,
 }
 
 impl Variant {
     /// Whether pixels below the alpha threshold must be dropped. `discard` drops every output, which is why soft
     /// sprites need one draw for colour and another for the rest.
     fn cuts_out(&self) -> bool {
-        self.writes_ids
-            || self.replaces
-            || self.depth == Some(true)
-            || self.stencil.is_some_and(|op| op != StencilOp::Keep)
+        self.writes_ids || self.replaces || self.depth == Some(true) || self.stencil.is_some_and(|flips| flips != 0)
     }
 }
 
@@ -138,7 +135,9 @@ impl Program {
             cull: crate::gpu::Cull::None,
             outputs: &outputs,
             depth: variant.depth.map(|write| DepthTest { write, ..DepthTest::NEAREST }),
-            stencil: variant.stencil.map(|pass| StencilTest { compare: Compare::Equal, pass }),
+            stencil: variant
+                .stencil
+                .map(|write_mask| StencilTest { write_mask, ..StencilTest::new(Compare::Equal, StencilOp::Invert) }),
         };
         GraphicsPipeline::new(device, &desc)
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use super::BlendMode;
 use super::camera::View;
 use super::instance::{Features, Instance};
 use super::painter::Job;
@@ -13,11 +14,10 @@ use super::plan::{Run, Store};
 use super::scene::{Batch, MaskNode, State};
 use super::tiles::GpuLayer;
 use super::upload::{upload_visible, visible};
-use super::{BlendMode, Camera, Mask, Sprite};
 use crate::error::ensure;
 use crate::gpu::{
     Binding, Buffer, BufferSlice, Draw, Format, Frame, GraphicsPipeline, Image, Load, PassDesc, RenderPass, Sampler,
-    StencilOp, Use, built_in,
+    Use, built_in,
 };
 use crate::{Color, Rect, Result};
 
@@ -72,10 +72,10 @@ enum Purpose {
     Picture {
         depth_tested: bool,
     },
-    /// Changes the stencil wherever it holds `level`.
+    /// Changes one stencil value to another.
     Stencil {
-        level: u8,
-        op: StencilOp,
+        from: u8,
+        to: u8,
     },
 }
 
@@ -142,23 +142,14 @@ impl Raster {
         let masks = &job.scene.masks;
         let path: SmallVec<[usize; 8]> = std::iter::successors(Some(wanted), |&mask| masks[mask].outer.mask).collect();
         while let Some(held) = self.mask.filter(|held| !path.contains(held)) {
-            // Every pixel at a mask's level lies in its shape or, for the outside, in its clip.
-            let undo = Purpose::Stencil { level: masks[held].level, op: StencilOp::Decrement };
-            match masks[held].side {
-                Mask::Inside => self.add_shape(frame, job, &masks[held], undo)?,
-                Mask::Outside => self.add_cover(frame, job, &masks[held], undo)?,
-            }
+            let [outside, inside] = masks[held].values();
+            self.add_shape(frame, job, &masks[held], Purpose::Stencil { from: inside, to: outside })?;
             self.mask = masks[held].outer.mask;
         }
         let missing = path.iter().position(|&mask| Some(mask) == self.mask).unwrap_or(path.len());
         for node in path[..missing].iter().rev().map(|&mask| &masks[mask]) {
-            let raise = Purpose::Stencil { level: node.level - 1, op: StencilOp::Increment };
-            if node.side == Mask::Inside {
-                self.add_shape(frame, job, node, raise)?;
-            } else {
-                self.add_cover(frame, job, node, raise)?;
-                self.add_shape(frame, job, node, Purpose::Stencil { level: node.level, op: StencilOp::Decrement })?;
-            }
+            let [from, to] = node.values();
+            self.add_shape(frame, job, node, Purpose::Stencil { from, to })?;
         }
         self.mask = Some(wanted);
         Ok(())
@@ -172,15 +163,6 @@ impl Raster {
             let group = Group { sprites, state, binding: span.batch.binding, features: span.features };
             self.add_group(frame, job, group, purpose)
         })
-    }
-
-    /// Covers all that the mask's contents can reach.
-    fn add_cover(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, mask: &MaskNode, purpose: Purpose) -> Result<()> {
-        let (instance, features) =
-            Sprite::rounded_box(job.target.extent().as_vec2() + 4.0, 0.0, 0.0).at([-2.0; 2]).pack();
-        let state = State { camera: Camera::default(), scissor: mask.outer.scissor, ..State::default() };
-        let group = Group { sprites: Sprites::Host(&[instance]), state: &state, binding: 0, features };
-        self.add_group(frame, job, group, purpose)
     }
 
     fn add_group(&mut self, frame: &mut Frame<'_>, job: &Job<'_>, group: Group<'_>, purpose: Purpose) -> Result<()> {
@@ -231,13 +213,12 @@ impl Raster {
             };
             let depth_tested = match purpose {
                 Purpose::Picture { depth_tested } => depth_tested,
-                Purpose::Stencil { level, op } => {
-                    add(Variant { stencil: Some(op), ..base }, all.clone(), level)?;
+                Purpose::Stencil { from, to } => {
+                    add(Variant { stencil: Some(from ^ to), ..base }, all.clone(), from)?;
                     continue;
                 }
             };
-            let base =
-                Variant { depth: depth_tested.then_some(false), stencil: level.map(|_| StencilOp::Keep), ..base };
+            let base = Variant { depth: depth_tested.then_some(false), stencil: level.map(|_| 0), ..base };
             let (level, has_color) = (level.unwrap_or(0), job.color.is_some());
             let (replaces, depth) = (has_color && program.replaces(), depth_tested.then_some(true));
             let marks = Variant { writes_ids: job.ids.is_some(), replaces, depth, ..base };

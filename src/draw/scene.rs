@@ -78,10 +78,25 @@ pub(super) struct MaskNode {
     /// The state around it, whose mask is its parent.
     pub outer: State,
     /// How many masks enclose its contents, itself included.
+    depth: u8,
+    /// How many of those show their inside. It is the stencil's value wherever they all let pixels through.
     pub level: u8,
     pub side: Mask,
     /// Its shape, in `Scene::shapes`.
     pub spans: Range<usize>,
+}
+
+impl MaskNode {
+    /// The stencil value that its shape changes, and what it changes that to.
+    ///
+    /// An inside mask raises its shape to the next level. An outside mask parks its shape at a value of its own, counted
+    /// down from 255. So neither touches any pixel but its shape's, and drawing the shape again undoes either.
+    pub fn values(&self) -> [u8; 2] {
+        match self.side {
+            Mask::Inside => [self.level - 1, self.level],
+            Mask::Outside => [self.level, u8::MAX - (self.depth - self.level - 1)],
+        }
+    }
 }
 
 /// A list of sprites to draw, with their cameras, masks and materials. It holds no commands, and can be built on any
@@ -230,8 +245,8 @@ impl Scene {
     /// Masks nest, up to 255 deep. They need a target with a stencil, and replace what that held.
     pub fn with_mask<T>(&mut self, side: Mask, shape: impl FnOnce(&mut Self), add: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.current();
-        let level = outer.mask.map_or(0, |parent| self.masks[parent].level).checked_add(1);
-        let Some(level) = level.filter(|_| !self.in_shape) else {
+        let (depth, level) = outer.mask.map_or((0, 0), |parent| (self.masks[parent].depth, self.masks[parent].level));
+        let Some(depth) = depth.checked_add(1).filter(|_| !self.in_shape) else {
             self.fail(match self.in_shape {
                 true => misuse!(Order, "a mask's shape cannot itself be masked; nest the two masks instead"),
                 false => Error::Limit("masks are nested more than 255 deep, which is all that a stencil holds".into()),
@@ -246,7 +261,13 @@ impl Scene {
         shape(self);
         self.swap_lists();
         self.state = resume;
-        self.masks.push(MaskNode { outer, level, side, spans: first..self.shapes.spans.len() });
+        self.masks.push(MaskNode {
+            outer,
+            depth,
+            level: level + u8::from(side == Mask::Inside),
+            side,
+            spans: first..self.shapes.spans.len(),
+        });
         self.with(State { mask: Some(self.masks.len() - 1), ..outer }, add)
     }
 

@@ -218,12 +218,19 @@ pub struct StencilTest {
     pub compare: Compare,
     /// What happens where it passes this test and the depth test.
     pub pass: StencilOp,
+    /// The bits that `pass` may change.
+    pub write_mask: u8,
 }
 
 impl StencilTest {
+    /// A test whose operation may change every bit.
+    pub const fn new(compare: Compare, pass: StencilOp) -> Self {
+        Self { compare, pass, write_mask: 0xff }
+    }
+
     pub(super) fn raw(self) -> vk::StencilOpState {
         // With a write mask, drivers may test after the fragment shader even if nothing is written.
-        let write_mask = if self.pass == StencilOp::Keep { 0 } else { 0xff };
+        let write_mask = if self.pass == StencilOp::Keep { 0 } else { self.write_mask.into() };
         let (pass_op, compare_op) = (self.pass.raw(), self.compare.raw());
         vk::StencilOpState { pass_op, compare_op, compare_mask: 0xff, write_mask, ..Default::default() }
     }

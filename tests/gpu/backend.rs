@@ -81,7 +81,7 @@ fn an_indexed_instanced_mesh_is_depth_tested_in_either_depth_format() {
                     VertexLayout::instances(&[VertexFormat::Vec2]),
                 ],
                 depth: Some(DepthTest::NEAREST),
-                stencil: Some(StencilTest { compare: Compare::Always, pass: StencilOp::Increment }),
+                stencil: Some(StencilTest::new(Compare::Always, StencilOp::Increment)),
                 cull: Cull::Back,
                 ..GraphicsPipelineDesc::new("mesh", &vertex, &fragment)
             };

@@ -191,14 +191,14 @@ impl<'a> Searcher<'a> {
         step("search large sprites", &large, Groups::Indirect((&postponed).into()), &uses)
     }
 
-    /// An image that holds the level that is returned wherever `mask` lets sprites through.
+    /// An image that holds one less than the number returned wherever `mask` lets sprites through.
     fn stencil_for(&mut self, frame: &mut Frame<'_>, mask: Option<usize>) -> Result<(Image, u32)> {
         let Some(mask) = mask else { return Ok((self.scratch(Format::R8Uint)?, 0)) };
         let stencil = self.scratch(Format::DepthStencil)?;
         if self.mask.replace(mask) != Some(mask) {
             self.raster.draw_mask(frame, &Job { target: (&stencil).into(), ids: None, ..*self.job }, mask)?;
         }
-        Ok((stencil, self.job.scene.masks[mask].level.into()))
+        Ok((stencil, u32::from(self.job.scene.masks[mask].level) + 1))
     }
 
     fn scratch(&mut self, format: Format) -> Result<Image> {
