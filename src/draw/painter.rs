@@ -63,7 +63,8 @@ impl<'a> Job<'a> {
 
     /// The tile layer that the run shows, if a compute shader can draw it.
     pub fn direct_layer(&self, run: &Run) -> Option<&'a GpuLayer> {
-        self.scene.materials[self.state(run).material?].tiles.as_ref().filter(|layer| layer.direct)
+        let layer = self.scene.materials[self.state(run).material?].tiles.as_ref()?;
+        (layer.direct && compositor::draws_tiles(self.resident.atlas.device())).then_some(layer)
     }
 
     /// The run's instances, or none if only the device has them.

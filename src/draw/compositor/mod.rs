@@ -35,6 +35,11 @@ pub(super) fn bins_on_host(device: &Device) -> bool {
     device.adapter().kind == AdapterKind::Cpu
 }
 
+/// Whether tile layers are worth a compute pass here. SwiftShader takes seconds to compile each variant of it.
+pub(super) fn draws_tiles(device: &Device) -> bool {
+    !bins_on_host(device) || is_lavapipe(device.adapter())
+}
+
 fn is_lavapipe(adapter: &Adapter) -> bool {
     adapter.driver.starts_with("llvmpipe")
 }

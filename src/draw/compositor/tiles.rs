@@ -63,7 +63,6 @@ impl Compositor {
         let nearest = !features.contains(Features::LINEAR) || (view.zoom == 1.0 && origin.fract() == Vec2::ZERO);
         // Rounded, every cell is then exactly as wide as its tile.
         let origin = if nearest && view.zoom == 1.0 { (origin - 0.5).ceil() } else { origin };
-        // SwiftShader is slow to compile the sweeps, so it draws as a GPU does.
         let sweeps = is_lavapipe(frame.device().adapter());
         let in_squares = nearest && run.batch.binding == 0 && squares::hold_all(job);
         let way = match sweeps && (cell * view.zoom).min_element() >= 4.0 {
