@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::compositor::is_lavapipe;
 use super::instance::Features;
 use super::painter::Job;
 use super::plan::{Run, Store};
@@ -118,11 +119,12 @@ fn split_off_quads(job: &Job<'_>, run: &Run, runs: &mut Vec<Run>, worth: impl Fn
 fn pays(job: &Job<'_>, runs: &[Run], alone: bool) -> bool {
     let (target, passes) = (job.target.extent().area() as f32, START_PIXELS * runs.len() as f32);
     let on_device = runs.iter().any(|run| matches!(run.store, Store::Buffer(..)));
+    let adapter = job.resident.atlas.device().adapter();
     // The pixels that the compositor must save, and what it saves on each sprite besides its pixels.
-    let (needed, each) = match job.resident.atlas.device().adapter().kind {
+    let (needed, each) = match adapter.kind {
         // The host's lists leave out the tiles that no sprite touches.
-        AdapterKind::Cpu if !on_device => (START_PIXELS, SETUP_PIXELS),
-        // A software driver is slow at binning for itself.
+        AdapterKind::Cpu if is_lavapipe(adapter) && !on_device => (START_PIXELS, SETUP_PIXELS),
+        // A software driver is slow at binning for itself, and SwiftShader at all of it.
         AdapterKind::Cpu => (4.0 * target, -2.0 * SETUP_PIXELS),
         // The device's binner takes a pass for each run, and visits every tile, unless that stands in for the clear.
         AdapterKind::Discrete if alone && job.scene.background.is_some() => (passes, SETUP_PIXELS),

@@ -40,7 +40,7 @@ pub(super) fn draws_tiles(device: &Device) -> bool {
     !bins_on_host(device) || is_lavapipe(device.adapter())
 }
 
-fn is_lavapipe(adapter: &Adapter) -> bool {
+pub(super) fn is_lavapipe(adapter: &Adapter) -> bool {
     adapter.driver.starts_with("llvmpipe")
 }
 
