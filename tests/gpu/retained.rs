@@ -138,3 +138,26 @@ fn sprites_that_a_shader_moves_are_drawn_and_picked_where_it_left_them() {
         })
     });
 }
+
+#[test]
+fn the_order_holds_from_one_buffer_to_the_next() {
+    with_gpu(|gpu| {
+        let (red, canvas, last) = (gpu.solid(1, 1, RED)?, gpu.canvas(4, 1)?, SpriteBuffer::PART_LEN as i32 + 1);
+        // Four sprites straddle the end of the first buffer, each a pixel shorter than the one before. No other shows.
+        let sprite = |id: i32| Sprite::new(&red).size([(last + 1 - id) as f32, 1.0]).id(id);
+        let sprites = (0..=last).map(|id| if id > last - 4 { sprite(id) } else { sprite(id).at(Vec2::NAN) });
+        let (buffer, mut layer) = (SpriteBuffer::new(&gpu.device, sprites.clone())?, Retained::new());
+        let handle = sprites.map(|sprite| layer.insert(sprite)).last().unwrap()?;
+        let [mut buffered, mut retained] = [(); 2].map(|()| Scene::new(Color::BLACK));
+        buffered.sprite_buffer(&buffer, 0);
+        retained.retained(&layer, 0);
+        gpu.on_each_path(|gpu| {
+            layer.set(handle, sprite(last))?;
+            assert_eq!(gpu.draw(&canvas, &buffered)?.ids, [last, last - 1, last - 2, last - 3]);
+            assert_eq!(gpu.draw(&canvas, &retained)?.ids, [last, last - 1, last - 2, last - 3]);
+            layer.set(handle, sprite(last).at([3.0, 0.0]))?;
+            assert_eq!(gpu.draw(&canvas, &retained)?.ids, [last - 1, last - 1, last - 2, last]);
+            Ok(())
+        })
+    });
+}
