@@ -40,6 +40,8 @@ pub(super) struct Band {
     open_tiles: u32,
     /// Column by column.
     tiles: Vec<Tile>,
+    /// The columns from the first to the last that any sprite reached. A nearly empty band costs only these.
+    reached: Option<(usize, usize)>,
     /// A tile and a record, in the order found.
     hits: Vec<(u32, u32)>,
     /// The length of the longest list.
@@ -60,7 +62,9 @@ impl Band {
         // `is_open` reads eight columns at a time.
         self.open.extend([0; 8]);
         self.open_tiles = columns * rows.count_ones();
-        self.tiles.clear();
+        if let Some((first, end)) = self.reached.take() {
+            self.tiles[first * 8..end * 8].fill(Tile::default());
+        }
         self.tiles.resize(columns as usize * 8, Tile::default());
         self.hits.clear();
         self.unscaled = 0;
@@ -115,7 +119,9 @@ impl Band {
             }
             None => self.visit_slanting(sprite, at, |span| kept(box_cover(record, (span.xy() + span.zw()) * 0.5))),
         }
-        if self.hits.len() > hits {
+        if let (Some(&(first, _)), Some(&(last, _))) = (self.hits.get(hits), self.hits.last()) {
+            let (first, end) = (first as usize / 8, last as usize / 8 + 1);
+            self.reached = Some(self.reached.map_or((first, end), |(left, right)| (left.min(first), right.max(end))));
             let words: &[[u32; 4]; 4] = bytemuck::cast_ref(record);
             self.records.extend_from_slice(&words[..2]);
             if !record.has(Record::UNSCALED) {
@@ -195,12 +201,10 @@ impl Band {
     /// Where all of a tile's sprites are unscaled, its list holds their stamps and not their numbers. The shader then
     /// reads straight through memory, and saves a load that would mostly miss the cache.
     pub fn finish(&mut self) {
-        if self.hits.is_empty() {
-            return;
-        }
+        let Some((first, end)) = self.reached else { return };
         let corner = |tile: usize| IVec2::new((tile / 8) as i32, (tile % 8) as i32) * TILE + IVec2::new(0, self.top);
-        let (count, mut ends) = (self.tiles.len(), [0; 2]);
-        for index in (0..8).flat_map(|row| (row..count).step_by(8)) {
+        let mut ends = [0; 2];
+        for index in (0..8).flat_map(|row| (first..end).map(move |column| column * 8 + row)) {
             let tile = &mut self.tiles[index];
             let end = &mut ends[usize::from(tile.needs.contains(Needs::SCALED))];
             let start = *end;
