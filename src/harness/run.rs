@@ -69,7 +69,7 @@ impl Run {
     ) -> Result<Option<Vec<Sample>>> {
         let (began, spacing) = (Instant::now(), (self.frames / YARDSTICKS).max(2));
         let (mut timings, mut pauses, mut stopped) = (Vec::new(), Vec::new(), false);
-        let completions = std::thread::scope(|threads| {
+        let mut completions = std::thread::scope(|threads| {
             // The recording thread would notice a completion late whenever it is the slower side.
             let (submitted, receipts) = mpsc::channel::<Receipt>();
             let clock = threads.spawn(|| -> Result<Vec<_>> {
@@ -95,10 +95,15 @@ impl Run {
         })?;
         timings.extend(queue.drain_timings()?);
 
+        // The thread that notes completions may have woken late, but no frame finished after a pause found all idle.
+        let mut latest = Instant::now();
+        for (done, pause) in completions.iter_mut().zip(&pauses).rev() {
+            *done = latest.min(*done);
+            latest = pause.idle.unwrap_or(*done);
+        }
         let mut before = began;
         let samples = completions.into_iter().zip(timings).zip(pauses).map(|((done, mut timing), pause)| {
             timing.cpu.end -= pause.host;
-            // The thread that notes completions may have woken during the pause, and not before it.
             let wall = (done - std::mem::replace(&mut before, done)).saturating_sub(pause.both);
             Sample { wall, timing, machine_speed: pause.machine_speed }
         });
@@ -114,6 +119,8 @@ struct Pause {
     host: Duration,
     /// How much of that the device was idle too.
     both: Duration,
+    /// When that began.
+    idle: Option<Instant>,
     machine_speed: Option<f64>,
 }
 
@@ -123,6 +130,6 @@ impl Pause {
         previous.as_ref().map_or(Ok(()), Receipt::wait)?;
         let idle = Instant::now();
         let machine_speed = yardstick.speed()?;
-        Ok(Self { host: recorded.elapsed(), both: idle.elapsed(), machine_speed })
+        Ok(Self { host: recorded.elapsed(), both: idle.elapsed(), idle: Some(idle), machine_speed })
     }
 }

@@ -1,12 +1,12 @@
 //! A window with its event loop, device and swapchain. It is the only part of the library that names winit.
 //!
 //! ```no_run
-//! use ashglow::draw::{Painter, Scene, Sprite};
-//! use ashglow::{Color, window};
+//! use ashglow::draw::{Canvas, Painter, Scene, Sprite};
+//! use ashglow::{Color, gpu::Frame, window};
 //!
 //! window::run("Hello", |device| {
 //!     let mut painter = Painter::new(device)?;
-//!     Ok(move |frame: &mut _, canvas: &_, input: &window::Input| {
+//!     Ok(move |frame: &mut Frame, canvas: &Canvas, input: &window::Input| {
 //!         let mut scene = Scene::new(Color::BLACK);
 //!         scene.sprite(Sprite::rounded_box([40.0, 40.0], 20.0, 0.0).centered().at(input.cursor));
 //!         painter.draw(frame, canvas, &scene)

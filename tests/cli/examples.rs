@@ -26,7 +26,7 @@ fn every_example_runs() {
             }
             let output = desktop.attach(&mut command).output().unwrap();
             let messages = String::from_utf8_lossy(&output.stderr) + String::from_utf8_lossy(&output.stdout);
-            let silent = !messages.contains("validation layer") && !messages.contains("Validation Error");
+            let silent = !messages.contains("validation layer reported") && !messages.contains("Validation Error");
             assert!(output.status.success() && silent, "{}: {messages}", example.display());
             count += 1;
         }

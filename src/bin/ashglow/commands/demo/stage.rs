@@ -54,10 +54,14 @@ impl Stage {
 
     /// Moves on by `--fps`'s step if there is one, and otherwise by `seconds`.
     pub fn step(&mut self, frame: &mut Frame<'_>, host: &Host, seconds: f32) -> Result<()> {
-        let delta = self.options.fps.map_or(seconds, |fps| 1.0 / fps as f32);
-        (self.time, self.steps) = (self.time + f64::from(delta), self.steps + 1);
+        (self.time, self.steps) = (self.time + f64::from(seconds), self.steps + 1);
+        // A sum of steps would drift from the times that `render` uses.
+        let tick = match self.options.fps {
+            Some(_) => Tick::fixed(self.steps, &self.options),
+            None => Tick { time: self.time, delta: seconds, input: None },
+        };
         self.scene.resize(frame, host.extent)?;
-        self.scene.step(frame, &Tick { time: self.time, delta, input: Some(&host.input) })
+        self.scene.step(frame, &Tick { input: Some(&host.input), ..tick })
     }
 
     /// Takes the answers that have come, and asks what is under the cursor now.
