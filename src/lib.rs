@@ -1,4 +1,7 @@
 //! An explicit Vulkan renderer for 2D games, editors and visual tools.
+//!
+//! Start with [`draw`], for sprites, text, maps, picking and effects. Under it is [`gpu`], the backend, for passes of your
+//! own. The manual is in the repository's `docs` folder, and begins with `guide.md`.
 
 mod bitmap;
 mod color;
@@ -19,3 +22,6 @@ pub use color::Color;
 pub use error::{Error, Misuse, Result};
 pub use geometry::{Extent, Rect};
 pub use glam;
+
+#[cfg(all(any(test, doctest), feature = "cli"))]
+mod manual;
