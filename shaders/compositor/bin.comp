@@ -65,7 +65,7 @@ ivec4 place(Instance sprite, uint at) {
     precise vec4 edges = vec4(min(min(a, b), min(c, d)), max(max(a, b), max(c, d))) + run.offset.xyxy;
     bool upright = whole[0].x == 0.0 || whole[0].y == 0.0;
     edges += upright ? vec4(0.0) : vec4(-0.25, -0.25, 0.25, 0.25);
-    ivec4 bounds = ivec4(round(clamp(edges, run.clip.xyxy, run.clip.zwzw) * 256.0)) + 127 >> 8;
+    ivec4 bounds = ivec4(ceil(clamp(edges, run.clip.xyxy, run.clip.zwzw) - 0.5));
     bool known = box || (shape_of(sprite) == SHAPE_QUAD && home.key == (sprite.key & KEY_TEXTURE));
     bool thin = any(lessThan(abs(sprite.size) * run.zoom, vec2(1e-6)));
     if (!is_drawable(sprite) || !known || thin || any(greaterThanEqual(bounds.xy, bounds.zw))) {

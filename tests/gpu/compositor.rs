@@ -126,6 +126,19 @@ fn a_grid_has_no_gaps_and_no_overlaps_far_from_the_origin() {
 }
 
 #[test]
+fn a_sprite_a_hair_past_a_pixel_centre_starts_on_the_next_pixel() {
+    with_each_binner(|gpu| {
+        let pair = gpu.painter.add_texture_with(&bitmap(2, &[RED, GREEN]), &TextureDesc::NEAREST)?;
+        for (x, wanted) in [(0.499, [RED, GREEN, BLACK]), (0.5, [RED, GREEN, BLACK]), (0.501, [BLACK, RED, GREEN])] {
+            let mut scene = Scene::new(Color::BLACK);
+            scene.sprite(Sprite::new(&pair).at([x, 0.0]));
+            assert_eq!(gpu.draw(&gpu.canvas(3, 1)?, &scene)?.colors, wanted, "at {x}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_million_sprites_on_one_pixel_all_count() {
     with_each_binner(|gpu| {
         let (white, canvas) = (gpu.solid(1, 1, WHITE)?, gpu.canvas(4, 4)?);

@@ -105,12 +105,15 @@ fn squared_off(way: Vec2) -> Vec2 {
     Vec2::select(way.abs().cmplt(Vec2::splat(way.abs().max_element() * 1e-6)), Vec2::ZERO, way)
 }
 
-/// Edges in 256ths of a pixel, to which a rasteriser snaps them too. Those far off any target are clamped, as is NaN.
+/// Edges in 256ths of a pixel, rounded up so that none moves across a pixel's centre. Those far off any target are
+/// clamped, as is NaN.
 #[inline]
 fn snap(edges: Vec4) -> IVec4 {
     // From 32,768 to 65,536, a float's last bit is a 256th.
     const SHIFT: f32 = 40_960.0;
-    let shifted = edges.max(Vec4::splat(-8192.0)).min(Vec4::splat(24_575.0)) + SHIFT;
+    let edges = edges.max(Vec4::splat(-8192.0)).min(Vec4::splat(24_575.0));
+    let nearest = edges + SHIFT;
+    let shifted = Vec4::select((nearest - SHIFT).cmplt(edges), nearest + 1.0 / 256.0, nearest);
     IVec4::from(shifted.to_array().map(|edge| edge.to_bits().cast_signed())) - SHIFT.to_bits().cast_signed()
 }
 
