@@ -36,6 +36,7 @@ pages! {
     guide: "docs/guide.md",
     limits: "docs/limits.md",
     maps: "docs/maps.md",
+    performance: "docs/performance.md",
     picking: "docs/picking.md",
     report_formats: "docs/report-formats.md",
     retained: "docs/retained.md",

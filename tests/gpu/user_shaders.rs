@@ -248,9 +248,13 @@ fn a_reload_keeps_the_history_and_the_last_good_shader() {
 #[test]
 fn ready_spirv_loads_from_a_file() {
     with_gpu(|gpu| {
-        let effect = ShaderEffect::open(&gpu.device, concat!(env!("OUT_DIR"), "/spirv/effects/copy.frag.spv"))?;
+        let folder = tempfile::tempdir().unwrap();
+        let [copy, vertex] = ["copy.frag.spv", "fullscreen.vert.spv"].map(|name| folder.path().join(name));
+        std::fs::write(&copy, include_bytes!(concat!(env!("OUT_DIR"), "/spirv/effects/copy.frag.spv"))).unwrap();
+        std::fs::write(&vertex, include_bytes!(concat!(env!("OUT_DIR"), "/spirv/fullscreen.vert.spv"))).unwrap();
+        let effect = ShaderEffect::open(&gpu.device, copy)?;
         assert_eq!(run(gpu, &effect, 2)?, [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
-        let vertex = ShaderEffect::open(&gpu.device, concat!(env!("OUT_DIR"), "/spirv/fullscreen.vert.spv"));
+        let vertex = ShaderEffect::open(&gpu.device, vertex);
         assert_error(vertex, &["fullscreen.vert.spv", "Vertex"]);
         Ok(())
     });
