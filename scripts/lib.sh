@@ -82,7 +82,8 @@ need_conda() {
     have micromamba || die "micromamba is missing. It is needed to fetch $* from conda-forge: put it on the PATH."
     [[ ! -d $conda/conda-meta ]] || verb=install
     say "Installing $* from conda-forge into $conda"
-    micromamba "$verb" --yes --quiet --prefix "$conda" --override-channels --channel conda-forge "$@" >&2
+    micromamba "$verb" --yes --quiet --prefix "$conda" --override-channels --channel conda-forge "$@" >&2 ||
+        die "micromamba could not install $*. To see why: micromamba create --dry-run -p $conda -c conda-forge $*"
 }
 
 setup_layer() { need_conda lib/libVkLayer_khronos_validation.so vulkan-validation-layers=1.4.341 libvulkan-loader; }
