@@ -9,6 +9,8 @@ use ashglow::{Bitmap, assets};
 /// Generous, since a test waits this long only if it is about to fail.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+const OPENBOX: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/openbox.xml");
+
 /// Polls until `probe` has an answer.
 #[track_caller]
 pub fn wait_for<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
@@ -60,7 +62,13 @@ impl Desktop {
         let mut server =
             Process(tool("Xvfb", "").args(arguments).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let manager = Process(tool("openbox", &display).stdout(Stdio::null()).spawn().expect("openbox is installed"));
+        let manager = Process(
+            tool("openbox", &display)
+                .args(["--config-file", OPENBOX])
+                .stdout(Stdio::null())
+                .spawn()
+                .expect("openbox is installed"),
+        );
         let desktop = Self { _manager: manager, _server: server, display };
         wait_for("the window manager", || desktop.xdotool("get_num_desktops"));
         desktop

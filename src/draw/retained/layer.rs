@@ -59,7 +59,7 @@ pub struct Retained(pub(in crate::draw) Arc<Mutex<Layer>>);
 
 impl Retained {
     /// The most sprites in one layer.
-    pub const MOST: usize = 1 << 28;
+    pub const MAX_SPRITES: usize = 1 << 28;
 
     /// A layer with no sprites.
     pub fn new() -> Self {
@@ -154,10 +154,10 @@ impl Layer {
     }
 
     fn insert(&mut self, sprite: Sprite) -> Result<SpriteHandle> {
-        if self.len() == Retained::MOST {
+        if self.len() == Retained::MAX_SPRITES {
             return Err(Error::Limit(format!(
                 "a retained layer holds at most {} sprites; use several",
-                Retained::MOST
+                Retained::MAX_SPRITES
             )));
         }
         let instance = self.styles.pack(sprite, Features::empty())?;
