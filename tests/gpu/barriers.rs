@@ -1,28 +1,18 @@
 //! The barriers that a frame derives, and proof that the validation layer would report a missing one.
 #![allow(unsafe_code, reason = "a hazard cannot be made through the safe API")]
 
+use ashglow::Extent;
 use ashglow::gpu::ash::vk;
 use ashglow::gpu::*;
-use ashglow::{Extent, Result};
 
 use crate::support::*;
-
-const ADD_ONE: &str = "layout(binding = 0) uniform isampler2D before; layout(location = 0) out int after;
-                       void main() { after = texelFetch(before, ivec2(0), 0).r + 1; }";
-
-fn step(frame: &mut Frame, ring: &PingPong, pipeline: &GraphicsPipeline) -> Result<()> {
-    let step = ring.advance(frame);
-    let draw = Draw { bindings: &[step.previous().sampled()], ..Draw::vertices(3) };
-    let desc = PassDesc { uses: &[Use::sampled(step.previous())], ..PassDesc::new("step", step.target()) };
-    frame.pass(&desc, |pass| pass.draw(pipeline, &draw))
-}
 
 #[test]
 fn a_chain_gets_exactly_the_barriers_it_needs_across_frames() {
     with_gpu(|gpu| {
         let (ring, add) =
             (PingPong::new(&gpu.device, "ring", Extent::new(1, 1), Format::R32Sint, 2)?, gpu.fullscreen(ADD_ONE)?);
-        gpu.frame(|frame| step(frame, &ring, &add))?;
+        gpu.frame(|frame| count_up(frame, &ring, &add))?;
         assert_eq!(
             gpu.queue.last_frame().to_string(),
             "clear ring[1] (transfer)
@@ -32,7 +22,7 @@ step (render)
     ring[0]: NONE/NONE -> COLOR_ATTACHMENT_OUTPUT/COLOR_ATTACHMENT_WRITE, UNDEFINED -> COLOR_ATTACHMENT_OPTIMAL
 "
         );
-        gpu.frame(|frame| step(frame, &ring, &add))?;
+        gpu.frame(|frame| count_up(frame, &ring, &add))?;
         assert_eq!(
             gpu.queue.last_frame().to_string(),
             "step (render)

@@ -7,16 +7,6 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-const ADD_ONE: &str = "layout(binding = 0) uniform isampler2D before; layout(location = 0) out int after;
-                       void main() { after = texelFetch(before, ivec2(0), 0).r + 1; }";
-
-fn count_up(frame: &mut Frame, ring: &PingPong, add: &GraphicsPipeline) -> Result<()> {
-    let step = ring.advance(frame);
-    let draw = Draw { bindings: &[step.previous().sampled()], ..Draw::vertices(3) };
-    let desc = PassDesc { uses: &[Use::sampled(step.previous())], ..PassDesc::new("count", step.target()) };
-    frame.pass(&desc, |pass| pass.draw(add, &draw))
-}
-
 fn plain(width: u32, height: u32, color: [u8; 4]) -> Bitmap {
     Bitmap::from_fn(Extent::new(width, height), |_, _| color)
 }

@@ -145,6 +145,17 @@ pub fn glsl(stage: Stage, source: &str) -> Shader {
     Shader::from_glsl("test.glsl", stage, &format!("#version 450\n{source}")).unwrap_or_else(|error| panic!("{error}"))
 }
 
+pub const ADD_ONE: &str = "layout(binding = 0) uniform isampler2D before; layout(location = 0) out int after;
+                       void main() { after = texelFetch(before, ivec2(0), 0).r + 1; }";
+
+/// One step of a ring of ids through a pipeline of [`ADD_ONE`].
+pub fn count_up(frame: &mut Frame, ring: &PingPong, pipeline: &GraphicsPipeline) -> Result<()> {
+    let step = ring.advance(frame);
+    let draw = Draw { bindings: &[step.previous().sampled()], ..Draw::vertices(3) };
+    let desc = PassDesc { uses: &[Use::sampled(step.previous())], ..PassDesc::new("step", step.target()) };
+    frame.pass(&desc, |pass| pass.draw(pipeline, &draw))
+}
+
 pub fn bitmap(width: u32, pixels: &[[u8; 4]]) -> Bitmap {
     Bitmap::new(Extent::new(width, pixels.len() as u32 / width), pixels.to_vec()).unwrap()
 }
