@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::Color;
+use crate::color::Color;
 
 /// How a shader sees the values of a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ pub enum Numeric {
 
 impl Numeric {
     /// The scalar's name in GLSL, for messages.
-    pub(super) fn glsl(self) -> &'static str {
+    pub(in crate::gpu) fn glsl(self) -> &'static str {
         match self {
             Self::Float => "float",
             Self::Int => "int",
@@ -26,7 +26,7 @@ impl Numeric {
     }
 
     /// The name in GLSL of so many components.
-    pub(super) fn glsl_vector(self, components: u32) -> String {
+    pub(in crate::gpu) fn glsl_vector(self, components: u32) -> String {
         match (self, components) {
             (_, 1) => self.glsl().into(),
             (Self::Float, _) => format!("vec{components}"),
@@ -37,7 +37,7 @@ impl Numeric {
 
 macro_rules! formats {
     ($($(#[$doc:meta])* $name:ident = $numeric:ident x $channels:literal in $bytes:literal, $($raw:ident)|+;)+) => {
-        /// The format of an image. [`Adapter::support`](super::Adapter::support) says what a device can do with each.
+        /// The format of an image. [`Adapter::support`](crate::gpu::Adapter::support) says what a device can do with each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Format {
@@ -64,7 +64,7 @@ macro_rules! formats {
             }
 
             /// The Vulkan formats that can stand for this one, best first.
-            pub(super) const fn candidates(self) -> &'static [vk::Format] {
+            pub(in crate::gpu) const fn candidates(self) -> &'static [vk::Format] {
                 match self { $(Self::$name => &[$(vk::Format::$raw),+],)+ }
             }
         }
@@ -137,7 +137,7 @@ impl Format {
         }
     }
 
-    pub(super) fn aspects(self) -> vk::ImageAspectFlags {
+    pub(in crate::gpu) fn aspects(self) -> vk::ImageAspectFlags {
         match self {
             Self::Depth => vk::ImageAspectFlags::DEPTH,
             Self::DepthStencil => vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL,
@@ -195,7 +195,7 @@ pub enum Clear {
 
 impl Clear {
     /// Why this value cannot clear `format`, with the cure.
-    pub(super) fn mismatch(self, format: Format) -> Option<String> {
+    pub(in crate::gpu) fn mismatch(self, format: Format) -> Option<String> {
         let fits = match (self, format.default_clear()) {
             (Self::DepthStencil(depth, _), Self::DepthStencil(..)) => (0.0..=1.0).contains(&depth),
             (Self::Color(_) | Self::Float(_), Self::Float(_)) => true,
@@ -206,7 +206,7 @@ impl Clear {
         (!fits).then(|| format!("Clear::{self:?} does not fit {format:?}; use a value like Clear::{example:?}"))
     }
 
-    pub(super) fn raw(self, linear_light: bool) -> vk::ClearValue {
+    pub(in crate::gpu) fn raw(self, linear_light: bool) -> vk::ClearValue {
         let color = match self {
             Self::Color(color) if linear_light => vk::ClearColorValue { float32: color.to_linear().premultiplied() },
             Self::Color(color) => vk::ClearColorValue { float32: color.premultiplied() },

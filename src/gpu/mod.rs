@@ -31,97 +31,56 @@
 //! ```
 #![allow(unsafe_code)]
 
-mod access;
-mod adapter;
-mod arena;
-mod binding;
-mod blit;
-mod buffer;
-mod calibration;
-mod compute;
-mod descriptors;
+mod command;
 mod device;
 mod format;
-mod frame;
-mod framebuffer;
-mod fullscreen;
-#[cfg(feature = "glsl")]
-mod glsl;
-mod graphics;
-mod image;
-#[cfg(feature = "glsl")]
-mod include;
-mod instance;
-mod layout;
-mod limits;
-mod log;
-mod memory;
 mod ping_pong;
+mod pipeline;
 mod present;
-mod queries;
-mod queue;
-mod raster_state;
-mod raw;
-mod readback;
-mod receipt;
-mod recorder;
-mod reflect;
-mod render_pass;
-mod rendering;
-mod sampler;
-mod shader;
-#[cfg(feature = "glsl")]
-mod shader_file;
-mod simulation;
-mod spirv;
+mod profile;
+mod resource;
 mod staged;
-mod stamps;
-mod surface;
-mod swapchain;
-mod timeline;
-mod timing;
-mod tracker;
-mod transfer;
-mod usage;
-mod validation;
+mod sync;
 
-pub use access::{Access, Dependency};
-pub use adapter::{Adapter, AdapterKind};
 pub use ash;
-pub use binding::Binding;
-pub use buffer::{Buffer, BufferSlice};
-pub use compute::{ComputeDesc, ComputePass, ComputePipeline, ComputePipelineDesc, Dispatch, Groups};
-pub use device::{Device, DeviceDesc};
+pub use command::binding::Binding;
+pub use command::compute::{ComputeDesc, ComputePass, Dispatch, Groups};
+pub use command::frame::Frame;
+pub use command::queue::{Queue, QueueDesc};
+pub use command::raw::RawDevice;
+pub use command::readback::Readback;
+pub use command::receipt::{Fate, Receipt};
+pub use command::render_pass::{Draw, Indices, RenderPass};
+pub use command::rendering::PassDesc;
+pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
+pub use command::usage::{Resource, Use};
+pub use device::adapter::{Adapter, AdapterKind};
+pub use device::limits::Limits;
+pub use device::logical::{Device, DeviceDesc};
+pub use device::quirks::Quirks;
+pub use device::restrictions::Restrictions;
+pub use device::surface::NativeWindow;
+pub use device::validation::ValidationLog;
 pub use format::{Clear, Format, FormatSupport, Numeric};
-pub use frame::Frame;
-pub use framebuffer::{Attachment, Framebuffer, FramebufferDesc, Load, Store, Target};
-pub use graphics::{GraphicsPipeline, GraphicsPipelineDesc};
-pub use image::{Image, ImageDesc, ImageUsage};
-pub use limits::Limits;
-pub use log::{Barrier, Counters, FrameLog, PassKind, PassLog};
 pub use ping_pong::{PingPong, Resize, Step};
-pub use present::Overlay;
-pub use queue::{Queue, QueueDesc};
-pub use raster_state::{
+pub use pipeline::compute::{ComputePipeline, ComputePipelineDesc};
+pub use pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
+pub use pipeline::raster_state::{
     Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology, VertexFormat,
     VertexLayout,
 };
-pub use raw::RawDevice;
-pub use readback::Readback;
-pub use receipt::{Fate, Receipt};
-pub use reflect::{Field, Stage};
-pub use render_pass::{Draw, Indices, RenderPass};
-pub use rendering::PassDesc;
-pub use sampler::{Filter, Sampler, Wrap};
-pub use shader::Shader;
-pub(crate) use shader::built_in;
+pub use pipeline::reflect::{Field, Stage};
+pub use pipeline::shader::Shader;
+pub(crate) use pipeline::shader::built_in;
 #[cfg(feature = "glsl")]
-pub use shader_file::ShaderFile;
-pub use simulation::Restrictions;
+pub use pipeline::shader_file::ShaderFile;
+pub use present::show::Overlay;
+pub use present::swapchain::{PresentMode, Swapchain};
+pub use profile::log::{Barrier, Counters, FrameLog, PassKind, PassLog};
+pub use profile::timing::{FrameTiming, ScopeTiming, Statistics};
+pub use resource::buffer::{Buffer, BufferSlice};
+pub use resource::framebuffer::{Attachment, Framebuffer, FramebufferDesc, Load, Store, Target};
+pub use resource::image::{Image, ImageDesc, ImageUsage};
+pub use resource::sampler::{Filter, Sampler, Wrap};
 pub use staged::{Outbox, Staged};
-pub use surface::NativeWindow;
-pub use swapchain::{PresentMode, Swapchain};
-pub use timing::{FrameTiming, ScopeTiming, Statistics};
-pub use transfer::{ImageCopy, ImageWrite};
-pub use usage::{Resource, Use};
-pub use validation::ValidationLog;
+pub use sync::access::{Access, Dependency};

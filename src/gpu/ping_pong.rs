@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{
-    Attachment, Buffer, BufferSlice, Device, Format, Frame, Framebuffer, FramebufferDesc, Image, ImageCopy, ImageDesc,
-    Staged, Target,
-};
-use crate::error::ensure;
-use crate::{Error, Extent, Rect, Result};
+use super::command::frame::Frame;
+use super::command::transfer::ImageCopy;
+use super::device::logical::Device;
+use super::format::Format;
+use super::resource::buffer::{Buffer, BufferSlice};
+use super::resource::framebuffer::{Attachment, Framebuffer, FramebufferDesc, Target};
+use super::resource::image::{Image, ImageDesc};
+use super::staged::Staged;
+use crate::error::{Error, Result, ensure};
+use crate::geometry::{Extent, Rect};
 
 /// Images, framebuffers or buffers that feed back into one another: double, triple or deeper.
 ///

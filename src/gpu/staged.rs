@@ -2,7 +2,8 @@
 
 use parking_lot::Mutex;
 
-use super::{Fate, Frame, Receipt};
+use super::command::frame::Frame;
+use super::command::receipt::{Fate, Receipt};
 
 /// A value whose changes last only if the frame that made them is submitted.
 ///

@@ -4,8 +4,8 @@
 //! whole run. Nothing in the scene's own samples tells that from a regression.
 
 use crate::gpu::{
-    Adapter, AdapterKind, Clear, Device, DeviceDesc, Draw, Format, GraphicsPipeline, Image, ImageDesc, Load, PassDesc,
-    Queue, QueueDesc, Use, built_in,
+    Adapter, Clear, Device, DeviceDesc, Draw, Format, GraphicsPipeline, Image, ImageDesc, Load, PassDesc, Queue,
+    QueueDesc, Quirks, Use, built_in,
 };
 use crate::{Extent, Result};
 
@@ -25,7 +25,7 @@ pub(super) struct Yardstick {
 impl Yardstick {
     /// Returns `None` for a real GPU, whose speed the host's load does not decide.
     pub fn new(adapter: &Adapter) -> Result<Option<Self>> {
-        if adapter.kind != AdapterKind::Cpu {
+        if !Quirks::of(adapter).shares_host_cores {
             return Ok(None);
         }
         let device = Device::new(&DeviceDesc { selector: Some(&adapter.index.to_string()), ..DeviceDesc::default() })?;

@@ -2,7 +2,7 @@
 
 use ashglow::gpu::ash::vk;
 use ashglow::gpu::*;
-use ashglow::{Color, Error, Extent, Misuse, Rect};
+use ashglow::{Color, Error, Extent, Misuse, Rect, Result};
 
 use crate::support::*;
 
@@ -291,4 +291,110 @@ fn a_device_is_chosen_by_index_or_name_and_discrete_comes_first() {
     let choose = |selector| Adapter::choose(&adapters, Some(selector)).map(|adapter| adapter.index);
     assert_eq!(["", "0", "IRIS", "540"].map(|selector| choose(selector).unwrap()), [2, 0, 1, 1]);
     assert!(choose("4").unwrap_err().to_string().contains("0: llvmpipe, 1: Iris 540, 2: Arc"));
+}
+
+#[test]
+fn the_cache_compiles_each_description_once_and_a_hit_allocates_nothing() {
+    with_gpu(|gpu| {
+        let (device, target) = (gpu.device.clone(), gpu.image("target", 1, 1, Format::R32Sint)?);
+        let vertex = Shader::fullscreen()?;
+        let source = "layout(constant_id = 0) const int N = 0; layout(location = 0) out int n; void main() { n = N; }";
+        let (first, second) = (glsl(Stage::Fragment, source), glsl(Stage::Fragment, source));
+        let mut fill = |fragment: &Shader, value: u32| {
+            let desc =
+                GraphicsPipelineDesc { constants: &[value], ..GraphicsPipelineDesc::new("n", &vertex, fragment) };
+            gpu.frame(|frame| {
+                let pipeline = frame.graphics_pipeline(&desc)?;
+                let hit = allocation_counter::measure(|| drop(frame.graphics_pipeline(&desc).unwrap()));
+                assert_eq!(hit.count_total, 0);
+                frame.fullscreen_pass(&pipeline, &target, &[], &[])
+            })?;
+            assert_eq!(gpu.read::<u32>(&target)?, [value]);
+            Ok(device.pipelines_compiled().0)
+        };
+        let compiled: Result<Vec<u32>> =
+            [fill(&first, 1), fill(&first, 2), fill(&first.clone(), 1), fill(&second, 1)].into_iter().collect();
+        assert_eq!(compiled?, [1, 2, 2, 3]);
+
+        let shader = glsl(Stage::Compute, "void main() {}");
+        for _ in 0..2 {
+            gpu.queue.begin_frame()?.compute_pipeline(&ComputePipelineDesc::new("nothing", &shader))?;
+            assert_eq!(device.pipelines_compiled().0, 4);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_cached_pipeline_goes_with_its_shader() {
+    with_gpu(|gpu| {
+        let vertex = Shader::fullscreen()?;
+        let mut reload = |times: u32| {
+            for _ in 0..times {
+                let (fragment, compute) = (glsl(Stage::Fragment, ADD_ONE), glsl(Stage::Compute, "void main() {}"));
+                let mut frame = gpu.queue.begin_frame().unwrap();
+                frame.graphics_pipeline(&GraphicsPipelineDesc::new("add", &vertex, &fragment)).unwrap();
+                frame.compute_pipeline(&ComputePipelineDesc::new("nothing", &compute)).unwrap();
+            }
+        };
+        reload(2);
+        assert_eq!(allocation_counter::measure(|| reload(6)).count_current, 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn regions_are_copied_between_layers_in_one_pass() {
+    with_gpu(|gpu| {
+        let desc = ImageDesc { layers: 2, ..ImageDesc::new("from", Extent::new(2, 1), Format::R32Sint) };
+        let from = Image::with_data(&gpu.device, &desc, &[1, 2, 3, 4])?;
+        let between = Image::new(&gpu.device, &ImageDesc { label: "between", ..desc })?;
+        let to = gpu.image("to", 5, 1, Format::R32Sint)?;
+        let region = |x, width, from_layer, to, to_layer| ImageRegion {
+            from: Rect::new(x, 0, width, 1),
+            from_layer,
+            to: [to, 0],
+            to_layer,
+        };
+        gpu.frame(|frame| {
+            frame.copy_image_regions(&from, &between, &[region(0, 2, 0, 0, 1), region(1, 1, 1, 0, 0)])?;
+            let before = frame.log().counters().passes;
+            frame.copy_image_regions(&between, &to, &[])?;
+            let regions = [region(0, 2, 0, 0, 0), region(0, 2, 1, 2, 0), region(0, 1, 0, 4, 0)];
+            frame.copy_image_regions(&between, &to, &regions)?;
+            assert_eq!(frame.log().counters().passes, before + 1);
+
+            let mut copy = |regions: &[ImageRegion]| frame.copy_image_regions(&from, &to, regions);
+            assert_misuse(copy(&[region(0, 2, 0, 0, 0), region(0, 1, 1, 1, 0)]), Misuse::Order, &["overlap"]);
+            assert_misuse(copy(&[region(0, 1, 2, 0, 0)]), Misuse::OutOfBounds, &["layer 2", "from"]);
+            assert_misuse(copy(&[region(0, 1, 0, 0, u32::MAX)]), Misuse::OutOfBounds, &["layer", "to"]);
+            assert_misuse(copy(&[region(0, 2, 0, 4, 0)]), Misuse::OutOfBounds, &["outside"]);
+            assert_misuse(frame.copy_image_regions(&to, &to, &[region(0, 1, 0, 1, 0)]), Misuse::Feedback, &["to"]);
+            Ok(())
+        })?;
+        assert_eq!(gpu.read::<i32>(&to)?, [4, -1, 1, 2, 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn one_pass_can_store_a_depth_that_is_otherwise_discarded() {
+    with_gpu(|gpu| {
+        let attachments = &[Format::Rgba8.into(), Attachment { store: Store::Discard, ..Format::Depth.into() }];
+        for samples in [1, 4] {
+            let desc = FramebufferDesc { attachments, samples, ..FramebufferDesc::new("target", Extent::new(1, 1)) };
+            let framebuffer = Framebuffer::new(&gpu.device, &desc)?;
+            let discarding = Target::from(&framebuffer);
+            for (first, wanted) in [(discarding, 1.0), (discarding.storing_depth(), 0.25)] {
+                gpu.frame(|frame| {
+                    let loads = &[Load::Clear, Load::ClearTo(Clear::DepthStencil(0.25, 0))];
+                    frame.pass(&PassDesc { loads, ..PassDesc::new("first", first) }, |_| Ok(()))?;
+                    let second = PassDesc::new("second", discarding.storing_depth());
+                    frame.pass(&PassDesc { load: Some(Load::Keep), ..second }, |_| Ok(()))
+                })?;
+                assert_eq!(gpu.read::<f32>(framebuffer.depth().unwrap())?, [wanted], "{samples} samples");
+            }
+        }
+        Ok(())
+    });
 }

@@ -1,0 +1,85 @@
+//! The device limits that the backend checks calls against.
+
+use ash::vk;
+
+/// A device's limits. Every call that could pass one is checked against it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The greatest width or height of an image or a framebuffer.
+    pub image_size: u32,
+    /// The most layers in an array image.
+    pub image_layers: u32,
+    /// The most colour attachments in a pass.
+    pub color_attachments: u32,
+    /// The most bytes in one image or buffer.
+    pub allocation_bytes: u64,
+    /// The most bytes of push constants.
+    pub push_constant_bytes: u32,
+    /// The most bytes in one uniform binding.
+    pub uniform_bytes: u32,
+    /// The most bytes in one storage binding.
+    pub storage_bytes: u32,
+    /// What the offset of a uniform or storage binding must be a multiple of.
+    pub binding_alignment: u32,
+    /// The most sampled images in one shader.
+    pub sampled_images: u32,
+    /// The most storage images in one shader.
+    pub storage_images: u32,
+    /// The most uniform buffers in one shader.
+    pub uniform_buffers: u32,
+    /// The most storage buffers in one shader.
+    pub storage_buffers: u32,
+    /// The most vertex attributes, and the most vertex buffers.
+    pub vertex_attributes: u32,
+    /// The most workgroups along each axis of a dispatch.
+    pub workgroup_count: [u32; 3],
+    /// The most invocations along each axis of a workgroup.
+    pub workgroup_size: [u32; 3],
+    /// The most invocations in a workgroup.
+    pub workgroup_invocations: u32,
+}
+
+impl Limits {
+    /// What every Vulkan 1.3 device guarantees.
+    pub const GUARANTEED: Self = Self {
+        image_size: 4096,
+        image_layers: 256,
+        color_attachments: 4,
+        allocation_bytes: 1 << 30,
+        push_constant_bytes: 128,
+        uniform_bytes: 16 << 10,
+        storage_bytes: 128 << 20,
+        binding_alignment: 256,
+        sampled_images: 16,
+        storage_images: 4,
+        uniform_buffers: 12,
+        storage_buffers: 4,
+        vertex_attributes: 16,
+        workgroup_count: [65535; 3],
+        workgroup_size: [128, 128, 64],
+        workgroup_invocations: 128,
+    };
+
+    pub(in crate::gpu) fn new(raw: &vk::PhysicalDeviceLimits, allocation_bytes: u64) -> Self {
+        Self {
+            image_size: raw.max_image_dimension2_d.min(raw.max_framebuffer_width).min(raw.max_framebuffer_height),
+            image_layers: raw.max_image_array_layers,
+            color_attachments: raw.max_color_attachments,
+            allocation_bytes,
+            push_constant_bytes: raw.max_push_constants_size,
+            uniform_bytes: raw.max_uniform_buffer_range,
+            storage_bytes: raw.max_storage_buffer_range,
+            binding_alignment: raw.min_uniform_buffer_offset_alignment.max(raw.min_storage_buffer_offset_alignment)
+                as u32,
+            sampled_images: raw.max_per_stage_descriptor_sampled_images.min(raw.max_per_stage_descriptor_samplers),
+            storage_images: raw.max_per_stage_descriptor_storage_images,
+            uniform_buffers: raw.max_per_stage_descriptor_uniform_buffers,
+            storage_buffers: raw.max_per_stage_descriptor_storage_buffers,
+            vertex_attributes: raw.max_vertex_input_attributes.min(raw.max_vertex_input_bindings),
+            workgroup_count: raw.max_compute_work_group_count,
+            workgroup_size: raw.max_compute_work_group_size,
+            workgroup_invocations: raw.max_compute_work_group_invocations,
+        }
+    }
+}

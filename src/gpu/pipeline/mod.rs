@@ -1,0 +1,16 @@
+//! Shaders, their reflection, and the pipelines that are made from them.
+
+pub(super) mod cache;
+pub(super) mod compute;
+#[cfg(feature = "glsl")]
+mod glsl;
+pub(super) mod graphics;
+#[cfg(feature = "glsl")]
+mod include;
+pub(super) mod layout;
+pub(super) mod raster_state;
+pub(super) mod reflect;
+pub(super) mod shader;
+#[cfg(feature = "glsl")]
+pub(super) mod shader_file;
+mod spirv;

@@ -1,0 +1,250 @@
+//! What a shader expects of its caller, read from its SPIR-V by spirq. It needs no device.
+
+use ash::vk;
+use spirq::constant::ConstantValue;
+use spirq::entry_point::ExecutionModel;
+use spirq::spirv::{Dim, ExecutionMode, ImageFormat};
+use spirq::ty::{AccessType, DescriptorType, SampledImageType, ScalarType, Type};
+use spirq::var::Variable;
+
+use crate::error::Result;
+use crate::gpu::format::{Format, Numeric};
+
+/// The stage that a shader runs in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// A vertex shader.
+    Vertex,
+    /// A fragment shader.
+    Fragment,
+    /// A compute shader.
+    Compute,
+}
+
+impl Stage {
+    pub(in crate::gpu) fn flags(self) -> (vk::ShaderStageFlags, vk::PipelineStageFlags2) {
+        match self {
+            Self::Vertex => (vk::ShaderStageFlags::VERTEX, vk::PipelineStageFlags2::VERTEX_SHADER),
+            Self::Fragment => (vk::ShaderStageFlags::FRAGMENT, vk::PipelineStageFlags2::FRAGMENT_SHADER),
+            Self::Compute => (vk::ShaderStageFlags::COMPUTE, vk::PipelineStageFlags2::COMPUTE_SHADER),
+        }
+    }
+}
+
+/// A scalar or vector member of a uniform block or of the push constants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name in the source. Empty if the SPIR-V has no names.
+    pub name: String,
+    /// Its offset in the block, in bytes.
+    pub offset: u32,
+    /// The type of its components. A `bool` is a `uint`.
+    pub numeric: Numeric,
+    /// From 1 to 4.
+    pub components: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(in crate::gpu) struct Block {
+    /// Without a trailing array of open length.
+    pub bytes: u32,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::gpu) enum Kind {
+    Sampler,
+    Texture { numeric: Numeric, array: bool, combined: bool },
+    StorageImage { format: Format, array: bool },
+    Uniform(Block),
+    Storage(Block),
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::gpu) struct Descriptor {
+    pub binding: u32,
+    pub name: String,
+    pub kind: Kind,
+    pub count: u32,
+    pub access: vk::AccessFlags2,
+}
+
+/// One location of a shader's inputs or outputs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::gpu) struct Location {
+    pub location: u32,
+    pub name: String,
+    pub numeric: Numeric,
+    pub components: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::gpu) struct Interface {
+    pub stage: Stage,
+    pub entry: String,
+    /// All in set 0.
+    pub descriptors: Vec<Descriptor>,
+    pub push: Block,
+    pub inputs: Vec<Location>,
+    pub outputs: Vec<Location>,
+    pub workgroup: [u32; 3],
+}
+
+/// Reads the first entry point. An error says what is wrong, without naming the shader.
+pub(in crate::gpu) fn reflect(words: &[u32]) -> Result<Interface, String> {
+    let entries = spirq::ReflectConfig::new()
+        .spv(super::spirv::without_constant_expressions(words))
+        .ref_all_rscs(true)
+        .reflect()
+        .map_err(|e| e.to_string())?;
+    let entry = entries.into_iter().next().ok_or("it has no entry point")?;
+    let stage = match entry.exec_model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::Fragment => Stage::Fragment,
+        ExecutionModel::GLCompute => Stage::Compute,
+        other => {
+            return Err(format!("it is a {other:?} shader; only vertex, fragment and compute shaders can be used"));
+        }
+    };
+    let mut interface = Interface {
+        stage,
+        entry: entry.name,
+        descriptors: Vec::new(),
+        push: Block::default(),
+        inputs: Vec::new(),
+        outputs: Vec::new(),
+        workgroup: [1; 3],
+    };
+    let sizes =
+        entry.exec_modes.iter().find(|m| matches!(m.exec_mode, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId));
+    for (size, operand) in interface.workgroup.iter_mut().zip(sizes.into_iter().flat_map(|mode| &mode.operands)) {
+        if let ConstantValue::U32(value) = operand.value {
+            *size = value;
+        }
+    }
+    for variable in &entry.vars {
+        let block_name = variable.ty().as_struct().and_then(|block| block.name());
+        let name = variable.name().filter(|name| !name.is_empty()).or(block_name).unwrap_or_default();
+        match variable {
+            Variable::Input { location, ty, .. } => locations(name, location.loc(), ty, &mut interface.inputs),
+            Variable::Output { location, ty, .. } => locations(name, location.loc(), ty, &mut interface.outputs),
+            Variable::PushConstant { ty, .. } => interface.push = block(ty),
+            Variable::SpecConstant { .. } => {}
+            Variable::Descriptor { desc_bind, desc_ty, ty, nbind, .. } => {
+                let binding = desc_bind.bind();
+                let refuse = |why: &str| format!("binding {binding} ('{name}') {why}");
+                if desc_bind.set() != 0 || *nbind == 0 {
+                    return Err(refuse("must be in set 0, and have a fixed length if it is an array"));
+                }
+                if let Some(other) = interface.descriptors.iter().find(|other| other.binding == binding) {
+                    return Err(refuse(&format!("has the same number as '{}'; give each its own", other.name)));
+                }
+                let (kind, access) = descriptor(desc_ty, ty).map_err(refuse)?;
+                interface.descriptors.push(Descriptor { binding, name: name.into(), kind, count: *nbind, access });
+            }
+        }
+    }
+    Ok(interface)
+}
+
+fn descriptor(kind: &DescriptorType, ty: &Type) -> Result<(Kind, vk::AccessFlags2), &'static str> {
+    type Mask = vk::AccessFlags2;
+    const ONLY_2D: &str = "must be a single-sampled 2D image or array, a sampler, or a uniform or storage block";
+    let storage = |access: &AccessType| match access {
+        AccessType::ReadOnly => Mask::SHADER_STORAGE_READ,
+        AccessType::WriteOnly => Mask::SHADER_STORAGE_WRITE,
+        AccessType::ReadWrite => Mask::SHADER_STORAGE_READ | Mask::SHADER_STORAGE_WRITE,
+    };
+    let texture = |image: &SampledImageType, combined: bool| {
+        let plain = image.dim == Dim::Dim2D && !image.is_multisampled && image.is_depth != Some(true);
+        let kind = Kind::Texture { numeric: numeric(&image.scalar_ty), array: image.is_array, combined };
+        plain.then_some((kind, Mask::SHADER_SAMPLED_READ)).ok_or(ONLY_2D)
+    };
+    match (kind, ty) {
+        (DescriptorType::Sampler(), _) => Ok((Kind::Sampler, Mask::NONE)),
+        (DescriptorType::UniformBuffer(), _) => Ok((Kind::Uniform(block(ty)), Mask::UNIFORM_READ)),
+        (DescriptorType::StorageBuffer(access), _) => Ok((Kind::Storage(block(ty)), storage(access))),
+        (_, Type::CombinedImageSampler(combined)) => texture(&combined.sampled_image_ty, true),
+        (_, Type::SampledImage(image)) => texture(image, false),
+        (DescriptorType::StorageImage(access), Type::StorageImage(image)) => {
+            let format = storage_format(image.fmt).ok_or("needs a format qualifier that names a Format, like rgba8")?;
+            let plain = image.dim == Dim::Dim2D && !image.is_multisampled;
+            plain.then_some((Kind::StorageImage { format, array: image.is_array }, storage(access))).ok_or(ONLY_2D)
+        }
+        _ => Err(ONLY_2D),
+    }
+}
+
+fn storage_format(format: ImageFormat) -> Option<Format> {
+    Some(match format {
+        ImageFormat::R8 => Format::R8,
+        ImageFormat::Rg8 => Format::Rg8,
+        ImageFormat::Rgba8 => Format::Rgba8,
+        ImageFormat::Rgb10A2 => Format::Rgb10A2,
+        ImageFormat::R16f => Format::R16Float,
+        ImageFormat::Rg16f => Format::Rg16Float,
+        ImageFormat::Rgba16f => Format::Rgba16Float,
+        ImageFormat::R32f => Format::R32Float,
+        ImageFormat::Rg32f => Format::Rg32Float,
+        ImageFormat::Rgba32f => Format::Rgba32Float,
+        ImageFormat::R8ui => Format::R8Uint,
+        ImageFormat::Rgba8ui => Format::Rgba8Uint,
+        ImageFormat::R32i => Format::R32Sint,
+        ImageFormat::R32ui => Format::R32Uint,
+        ImageFormat::Rg32ui => Format::Rg32Uint,
+        ImageFormat::Rgba32ui => Format::Rgba32Uint,
+        _ => return None,
+    })
+}
+
+fn numeric(scalar: &ScalarType) -> Numeric {
+    match scalar {
+        ScalarType::Float { .. } => Numeric::Float,
+        ScalarType::Integer { is_signed: true, .. } => Numeric::Int,
+        _ => Numeric::Uint,
+    }
+}
+
+fn vector(ty: &Type) -> Option<(Numeric, u32)> {
+    match ty {
+        Type::Scalar(scalar) => Some((numeric(scalar), 1)),
+        Type::Vector(vector) => Some((numeric(&vector.scalar_ty), vector.nscalar)),
+        _ => None,
+    }
+}
+
+fn block(ty: &Type) -> Block {
+    let members = ty.as_struct().map_or(&[][..], |block| &block.members);
+    let fields = members.iter().filter_map(|member| {
+        let (numeric, components) = vector(&member.ty)?;
+        Some(Field {
+            name: member.name.clone().unwrap_or_default(),
+            offset: member.offset? as u32,
+            numeric,
+            components,
+        })
+    });
+    let ends = members.iter().filter_map(|member| Some(member.offset? + member.ty.nbyte()?));
+    Block { bytes: ends.max().unwrap_or(0) as u32, fields: fields.collect() }
+}
+
+/// Adds a variable's locations: one for a vector, and one for each element of a matrix, an array or a block.
+fn locations(name: &str, first: u32, ty: &Type, all: &mut Vec<Location>) {
+    let parts: Vec<Type> = match ty {
+        Type::Matrix(matrix) => vec![Type::Vector(matrix.vector_ty.clone()); matrix.nvector as usize],
+        Type::Array(array) => vec![(*array.element_ty).clone(); array.nelement.unwrap_or(0).min(64) as usize],
+        Type::Struct(block) => block.members.iter().map(|member| member.ty.clone()).collect(),
+        _ => Vec::new(),
+    };
+    let start = all.len();
+    all.extend(vector(ty).map(|(numeric, components)| Location {
+        location: first,
+        name: name.into(),
+        numeric,
+        components,
+    }));
+    for part in &parts {
+        locations(name, first + (all.len() - start) as u32, part, all);
+    }
+}

@@ -1,0 +1,231 @@
+//! Shaders: SPIR-V with its reflection. They belong to no device.
+
+use std::ffi::CString;
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+use ash::vk;
+
+use super::reflect::{Field, Interface, Kind, Stage, reflect};
+use crate::error::{Error, Result};
+use crate::gpu::device::logical::Device;
+use crate::gpu::format::Numeric;
+
+/// The shader that `build.rs` compiled from this path under `shaders/`. It is reflected once, when first used.
+macro_rules! built_in {
+    ($path:literal) => {{
+        static SHADER: std::sync::LazyLock<$crate::Result<$crate::gpu::Shader>> = std::sync::LazyLock::new(|| {
+            $crate::gpu::Shader::from_spirv($path, include_bytes!(concat!(env!("OUT_DIR"), "/spirv/", $path, ".spv")))
+        });
+        SHADER.clone()
+    }};
+}
+pub(crate) use built_in;
+
+/// A shader, and what it expects of its caller. Clones share it.
+///
+/// Its resources must be in descriptor set 0. The code itself is trusted: it is not checked to be valid SPIR-V.
+#[derive(Clone)]
+pub struct Shader {
+    code: Arc<Code>,
+    /// Shared by clones alone, and not by the pipelines that keep the code, so that its count is that of the handles.
+    identity: Arc<()>,
+}
+
+/// Tells one shader from all others, and whether any handle on it is left. It keeps its address from being used again.
+pub(in crate::gpu) struct ShaderId(Weak<()>);
+
+impl ShaderId {
+    pub fn is(&self, shader: &Shader) -> bool {
+        self.0.as_ptr() == shader.address()
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+struct Code {
+    label: String,
+    words: Vec<u32>,
+    interface: Interface,
+}
+
+impl Shader {
+    /// Reads the contents of a `.spv` file.
+    pub fn from_spirv(label: &str, bytes: &[u8]) -> Result<Self> {
+        let words = ash::util::read_spv(&mut std::io::Cursor::new(bytes)).unwrap_or_default();
+        Self::from_words(label, words)
+    }
+
+    pub(in crate::gpu) fn from_words(label: &str, words: Vec<u32>) -> Result<Self> {
+        if !super::spirv::is_whole(&words) {
+            return Err(Error::Shader(format!("{label}: it is not SPIR-V, or is cut short; compile it again")));
+        }
+        let interface = reflect(&words).map_err(|problem| Error::Shader(format!("{label}: {problem}")))?;
+        Ok(Self { code: Arc::new(Code { label: label.into(), words, interface }), identity: Arc::new(()) })
+    }
+
+    /// The vertex shader of a full-screen pass. Draw three vertices with it. It gives the fragment shader
+    /// `layout(location = 0) in vec2 uv`, from (0, 0) at the top left of the viewport to (1, 1).
+    pub fn fullscreen() -> Result<Self> {
+        built_in!("fullscreen.vert")
+    }
+
+    /// The same shader with whatever outputs it has at two locations exchanged, for an attachment whose index varies.
+    pub fn with_outputs_swapped(&self, a: u32, b: u32) -> Result<Self> {
+        Self::from_words(&self.code.label, super::spirv::swap_outputs(&self.code.words, a, b))
+    }
+
+    /// The name that errors show.
+    pub fn label(&self) -> &str {
+        &self.code.label
+    }
+
+    /// The stage that it runs in.
+    pub fn stage(&self) -> Stage {
+        self.code.interface.stage
+    }
+
+    /// The number of the binding whose variable, or block if the variable has no name, is called `name`.
+    pub fn binding(&self, name: &str) -> Option<u32> {
+        self.code.interface.descriptors.iter().find(|descriptor| descriptor.name == name).map(|found| found.binding)
+    }
+
+    /// The number and the name of each of its bindings.
+    pub fn bindings(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.code.interface.descriptors.iter().map(|descriptor| (descriptor.binding, &*descriptor.name))
+    }
+
+    /// Whether `binding` is a single `sampler2D`.
+    pub fn is_sampler_2d(&self, binding: u32) -> bool {
+        let plain = Kind::Texture { numeric: Numeric::Float, array: false, combined: true };
+        self.code
+            .interface
+            .descriptors
+            .iter()
+            .any(|found| (found.binding, &found.kind, found.count) == (binding, &plain, 1))
+    }
+
+    /// The locations of its outputs.
+    pub fn outputs(&self) -> impl Iterator<Item = u32> {
+        self.code.interface.outputs.iter().map(|output| output.location)
+    }
+
+    /// The size in bytes of the push constants, and their scalar and vector members.
+    pub fn push_constants(&self) -> (u32, &[Field]) {
+        (self.code.interface.push.bytes, &self.code.interface.push.fields)
+    }
+
+    /// The size in bytes of the uniform block at `binding`, and its scalar and vector members.
+    pub fn uniforms(&self, binding: u32) -> Option<(u32, &[Field])> {
+        self.code.interface.descriptors.iter().find_map(|descriptor| match &descriptor.kind {
+            Kind::Uniform(block) if descriptor.binding == binding => Some((block.bytes, &block.fields[..])),
+            _ => None,
+        })
+    }
+
+    pub(in crate::gpu) fn id(&self) -> ShaderId {
+        ShaderId(Arc::downgrade(&self.identity))
+    }
+
+    /// Equal for clones, and different for any two shaders that exist at once.
+    pub(in crate::gpu) fn address(&self) -> *const () {
+        Arc::as_ptr(&self.identity)
+    }
+
+    /// The same code, in a handle that does not count as one on this shader.
+    pub(in crate::gpu) fn with_new_identity(&self) -> Self {
+        Self { code: self.code.clone(), identity: Arc::new(()) }
+    }
+
+    pub(in crate::gpu) fn interface(&self) -> &Interface {
+        &self.code.interface
+    }
+
+    pub(in crate::gpu) fn expect_stage(&self, stage: Stage, pipeline: &str) -> Result<()> {
+        let (label, found) = (self.label(), self.stage());
+        match found == stage {
+            true => Ok(()),
+            false => {
+                Err(Error::Shader(format!("pipeline '{pipeline}' needs a {stage:?} shader; '{label}' is {found:?}")))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Shader('{}', {:?})", self.label(), self.stage())
+    }
+}
+
+/// A shader module with its specialization. It is needed only while a pipeline is being made.
+pub(in crate::gpu) struct Module<'a> {
+    device: &'a Device,
+    raw: vk::ShaderModule,
+    stage: Stage,
+    entry: CString,
+    entries: Vec<vk::SpecializationMapEntry>,
+    constants: &'a [u32],
+}
+
+impl<'a> Module<'a> {
+    /// `constants[n]` is the value of `constant_id = n`.
+    pub fn new(device: &'a Device, shader: &Shader, constants: &'a [u32]) -> Result<Self> {
+        let info = vk::ShaderModuleCreateInfo::default().code(&shader.code.words);
+        // SAFETY: shader code is trusted.
+        let raw = device.call("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })?;
+        device.name(raw, shader.label());
+        let entry = |id: u32| vk::SpecializationMapEntry { constant_id: id, offset: id * 4, size: 4 };
+        let entries = (0..constants.len() as u32).map(entry).collect();
+        let entry = CString::new(&*shader.interface().entry).unwrap_or_default();
+        Ok(Self { device, raw, stage: shader.stage(), entry, entries, constants })
+    }
+
+    pub fn specialization(&self) -> vk::SpecializationInfo<'_> {
+        vk::SpecializationInfo::default().map_entries(&self.entries).data(bytemuck::cast_slice(self.constants))
+    }
+
+    pub fn stage<'s>(&'s self, constants: &'s vk::SpecializationInfo<'s>) -> vk::PipelineShaderStageCreateInfo<'s> {
+        let info = vk::PipelineShaderStageCreateInfo::default().stage(self.stage.flags().0);
+        info.module(self.raw).name(&self.entry).specialization_info(constants)
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: a pipeline does not need its modules once it is made.
+        unsafe { self.device.raw().destroy_shader_module(self.raw, None) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PRESENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/spirv/present.frag.spv"));
+
+    #[test]
+    fn reflection_finds_bindings_push_constants_and_outputs() {
+        let shader = Shader::from_spirv("present", PRESENT).unwrap();
+        assert_eq!((shader.stage(), shader.binding("picture")), (Stage::Fragment, Some(0)));
+        let (bytes, fields) = shader.push_constants();
+        assert_eq!(
+            (bytes, &*fields[1].name, fields[1].offset, fields[1].numeric),
+            (8, "window_is_linear", 4, Numeric::Uint)
+        );
+
+        let moved = shader.with_outputs_swapped(0, 3).unwrap();
+        assert_eq!((moved.interface().inputs[0].location, moved.interface().outputs[0].location), (0, 3));
+    }
+
+    #[test]
+    fn every_truncation_is_an_error() {
+        for length in 0..PRESENT.len() {
+            // A cut between two functions is still well formed, and is caught only if it loses the entry point.
+            let between_functions = length % 4 == 0 && PRESENT[..length].ends_with(&[56, 0, 1, 0]);
+            assert!(between_functions || Shader::from_spirv("cut", &PRESENT[..length]).is_err(), "{length}");
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The little that the backend does to SPIR-V word by word.
+
+use spirq::spirv::{Decoration, MAGIC_NUMBER, Op, StorageClass};
+
+const HEADER_WORDS: usize = 5;
+
+/// Each instruction's opcode and words, up to the first that is malformed.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
+    let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let instruction = rest.split_off(..(rest.first()? >> 16) as usize)?;
+        Some((Op::from_u32(instruction.first()? & 0xffff), instruction))
+    })
+}
+
+fn first_word(op: Op, length: u32) -> u32 {
+    length << 16 | op as u32
+}
+
+/// Whether `words` has SPIR-V's header, and instructions that run exactly to the end of a function.
+pub(in crate::gpu) fn is_whole(words: &[u32]) -> bool {
+    let length = HEADER_WORDS + instructions(words).map(|(_, instruction)| instruction.len()).sum::<usize>();
+    words.first() == Some(&MAGIC_NUMBER)
+        && length == words.len()
+        && words.last() == Some(&first_word(Op::FunctionEnd, 1))
+}
+
+/// A copy in which the outputs at locations `a` and `b` have changed places.
+pub(in crate::gpu) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
+    let is_output = |id: u32| {
+        let wanted = [id, StorageClass::Output as u32];
+        instructions(words).any(|(op, instruction)| op == Some(Op::Variable) && instruction.get(2..4) == Some(&wanted))
+    };
+    let mut swapped = words[..HEADER_WORDS].to_vec();
+    for (op, instruction) in instructions(words) {
+        match (op, instruction) {
+            (Some(Op::Decorate), &[first, id, what, at])
+                if what == Decoration::Location as u32 && (at == a || at == b) && is_output(id) =>
+            {
+                swapped.extend([first, id, what, if at == a { b } else { a }]);
+            }
+            _ => swapped.extend(instruction),
+        }
+    }
+    swapped
+}
+
+/// A copy for reflection, in which each expression of specialization constants is a plain constant: 1, or false.
+///
+/// spirq evaluates them all and fails on those it lacks, such as `!FLAG`. None changes the interface but by sizing an
+/// array, and a length of 1 is then the least that a caller must give.
+pub(in crate::gpu) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
+    let kind_of = |id: u32| {
+        let scalar = |op: Option<Op>| matches!(op, Some(Op::TypeBool | Op::TypeInt));
+        instructions(words)
+            .find(|&(op, instruction)| scalar(op) && instruction.get(1) == Some(&id))
+            .and_then(|(op, _)| op)
+    };
+    let mut plain = words[..HEADER_WORDS].to_vec();
+    for (op, instruction) in instructions(words) {
+        match (op, instruction) {
+            (Some(Op::SpecConstantOp), &[_, ty, id, ..]) => match kind_of(ty) {
+                Some(Op::TypeBool) => plain.extend([first_word(Op::ConstantFalse, 3), ty, id]),
+                Some(_) => plain.extend([first_word(Op::Constant, 4), ty, id, 1]),
+                None => {}
+            },
+            _ => plain.extend(instruction),
+        }
+    }
+    plain
+}

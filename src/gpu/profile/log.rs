@@ -1,0 +1,128 @@
+//! What a frame recorded, as data: its passes, their barriers, and counts.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::gpu::sync::access::Dependency;
+
+/// The kinds of pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PassKind {
+    /// Draws to attachments.
+    Render,
+    /// Dispatches.
+    Compute,
+    /// Copies, uploads and clears.
+    Transfer,
+    /// Hands a resource to the host or to the window. It has only barriers.
+    Handover,
+    /// The user's own Vulkan commands.
+    Raw,
+}
+
+/// A barrier on one image or buffer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Barrier {
+    /// The resource's label.
+    pub resource: Arc<str>,
+    /// The stages, accesses and layouts on both sides.
+    pub dependency: Dependency,
+}
+
+impl fmt::Display for Barrier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.resource, self.dependency)
+    }
+}
+
+/// One pass of a [`FrameLog`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PassLog<'a> {
+    /// The pass's name.
+    pub name: &'a str,
+    /// Its kind.
+    pub kind: PassKind,
+    /// The barriers before it, which were recorded as one batch.
+    pub barriers: &'a [Barrier],
+}
+
+/// How much a frame recorded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Passes of every kind.
+    pub passes: u32,
+    /// Draw commands.
+    pub draws: u32,
+    /// Dispatch commands.
+    pub dispatches: u32,
+    /// Barriers that the passes needed.
+    pub barriers: u32,
+    /// Barriers that bring timings to the host, or make a software driver's true. They order nothing else.
+    pub timing_barriers: u32,
+    /// Bytes that the host wrote for the GPU.
+    pub bytes_uploaded: u64,
+}
+
+/// A frame's passes with their barriers. `Display` prints them.
+#[derive(Clone, Debug, Default)]
+pub struct FrameLog {
+    /// Every pass's name, end to end, so that a steady frame allocates nothing.
+    names: String,
+    passes: Vec<(Range<usize>, PassKind, Range<usize>)>,
+    barriers: Vec<Barrier>,
+    pub(in crate::gpu) counters: Counters,
+}
+
+impl FrameLog {
+    /// The passes, in order.
+    pub fn passes(&self) -> impl DoubleEndedIterator<Item = PassLog<'_>> + ExactSizeIterator {
+        self.passes.iter().map(|(name, kind, barriers)| PassLog {
+            name: &self.names[name.clone()],
+            kind: *kind,
+            barriers: &self.barriers[barriers.clone()],
+        })
+    }
+
+    /// How much was recorded.
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    pub(in crate::gpu) fn clear(&mut self) {
+        self.names.clear();
+        self.passes.clear();
+        self.barriers.clear();
+        self.counters = Counters::default();
+    }
+
+    pub(in crate::gpu) fn add_pass(&mut self, name: &str, kind: PassKind) {
+        let (start, barrier) = (self.names.len(), self.barriers.len());
+        self.names.push_str(name);
+        self.passes.push((start..self.names.len(), kind, barrier..barrier));
+        self.counters.passes += 1;
+    }
+
+    /// Adds a barrier to the latest pass.
+    pub(in crate::gpu) fn add_barrier(&mut self, barrier: Barrier) {
+        self.barriers.push(barrier);
+        self.counters.barriers += 1;
+        if let Some((_, _, barriers)) = self.passes.last_mut() {
+            barriers.end += 1;
+        }
+    }
+}
+
+impl fmt::Display for FrameLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for pass in self.passes() {
+            writeln!(f, "{} ({})", pass.name, format!("{:?}", pass.kind).to_lowercase())?;
+            pass.barriers.iter().try_for_each(|barrier| writeln!(f, "    {barrier}"))?;
+        }
+        match self.counters.timing_barriers {
+            0 => Ok(()),
+            count => writeln!(f, "for timing only: {count} more barriers, which order none of these resources"),
+        }
+    }
+}

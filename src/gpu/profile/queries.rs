@@ -1,0 +1,108 @@
+//! As many queries of one type as a frame turns out to need.
+//!
+//! The GPU copies the results to host memory at the end of the frame. `vkGetQueryPoolResults` would be simpler, but
+//! lavapipe waits in it for the whole device to be idle, so that the host and the GPU would take turns.
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use crate::error::Result;
+use crate::gpu::device::logical::Device;
+use crate::gpu::resource::buffer::RawBuffer;
+
+const POOL_QUERIES: usize = 128;
+
+/// One slot's queries. Each gives `N - 1` values, and then a word that says whether they are available.
+pub(in crate::gpu) struct Queries<const N: usize> {
+    device: Device,
+    info: vk::QueryPoolCreateInfo<'static>,
+    /// Each with the buffer for its results.
+    pools: Vec<(vk::QueryPool, RawBuffer)>,
+    used: usize,
+}
+
+impl<const N: usize> Queries<N> {
+    const STRIDE: usize = size_of::<[u64; N]>();
+
+    /// The device must support queries like those of `info` by the time that one is taken.
+    pub fn new(device: &Device, info: vk::QueryPoolCreateInfo<'static>) -> Self {
+        Self { device: device.clone(), info: info.query_count(POOL_QUERIES as u32), pools: Vec::new(), used: 0 }
+    }
+
+    /// How many have been taken since the last `restart`.
+    pub fn used(&self) -> usize {
+        self.used
+    }
+
+    /// Starts again from the first query. The GPU must have finished the slot's last frame.
+    pub fn restart(&mut self) {
+        self.used = 0;
+    }
+
+    /// The next query, freshly reset, as its pool and its index there. The caller must record it.
+    pub fn take(&mut self) -> Result<(vk::QueryPool, u32)> {
+        let (index, query) = (self.used / POOL_QUERIES, self.used % POOL_QUERIES);
+        if index == self.pools.len() {
+            let size = (POOL_QUERIES * Self::STRIDE) as u64;
+            let results = RawBuffer::new(&self.device, "query results", size, MemoryLocation::GpuToCpu)?;
+            // SAFETY: the device supports this type of query.
+            let create = |raw: &ash::Device| unsafe { raw.create_query_pool(&self.info, None) };
+            self.pools.push((self.device.call("vkCreateQueryPool", create)?, results));
+        }
+        let (pool, results) = &mut self.pools[index];
+        // A result that never arrives must read as unavailable, and not as an earlier frame's.
+        results.mapped_mut()[query * Self::STRIDE..][..Self::STRIDE].fill(0);
+        // SAFETY: the GPU has finished the slot's last frame, so the host may reset its queries.
+        unsafe { self.device.raw().reset_query_pool(*pool, query as u32, 1) };
+        self.used += 1;
+        Ok((*pool, query as u32))
+    }
+
+    /// Records the copies that bring the results to the host, and returns how many barriers that took.
+    ///
+    /// # Safety
+    /// `commands` must be recording and outside rendering, and must hold every query that was taken, ended.
+    pub unsafe fn hand_to_host(&self, commands: vk::CommandBuffer) -> u32 {
+        type Flags = vk::QueryResultFlags;
+        // It is the GPU that waits here, and only for its own earlier work.
+        let (raw, flags) = (self.device.raw(), Flags::TYPE_64 | Flags::WAIT | Flags::WITH_AVAILABILITY);
+        for (pool, results, count) in self.in_use() {
+            let barrier = [vk::BufferMemoryBarrier2::default()
+                .src_stage_mask(vk::PipelineStageFlags2::COPY)
+                .src_access_mask(vk::AccessFlags2::TRANSFER_WRITE)
+                .dst_stage_mask(vk::PipelineStageFlags2::HOST)
+                .dst_access_mask(vk::AccessFlags2::HOST_READ)
+                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .buffer(results.handle)
+                .size(vk::WHOLE_SIZE)];
+            let stride = Self::STRIDE as u64;
+            // SAFETY: by the caller's promise; and the buffer has room for the whole pool.
+            unsafe {
+                raw.cmd_copy_query_pool_results(commands, pool, 0, count as u32, results.handle, 0, stride, flags);
+                raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().buffer_memory_barriers(&barrier));
+            }
+        }
+        self.in_use().count() as u32
+    }
+
+    /// The result of each query in the order taken, or `None` where the device gave none. The frame must be finished.
+    pub fn read(&self) -> Vec<Option<[u64; N]>> {
+        let results = self.in_use().flat_map(|(_, results, count)| results.mapped().chunks(Self::STRIDE).take(count));
+        let words = results.map(bytemuck::pod_read_unaligned::<[u64; N]>);
+        words.map(|result| (result[N - 1] != 0).then_some(result)).collect()
+    }
+
+    /// The pools that this frame took from, each with its results and the number taken.
+    fn in_use(&self) -> impl Iterator<Item = (vk::QueryPool, &RawBuffer, usize)> {
+        let counts = (0..self.used).step_by(POOL_QUERIES).map(|first| POOL_QUERIES.min(self.used - first));
+        self.pools.iter().zip(counts).map(|((pool, results), count)| (*pool, results, count))
+    }
+}
+
+impl<const N: usize> Drop for Queries<N> {
+    fn drop(&mut self) {
+        // SAFETY: the queue waits for the GPU before its slots are dropped.
+        self.pools.iter().for_each(|&(pool, _)| unsafe { self.device.raw().destroy_query_pool(pool, None) });
+    }
+}
