@@ -17,6 +17,7 @@ mod materials;
 mod misuse;
 mod multisampling;
 mod order;
+mod paths;
 mod picking;
 mod ping_pong;
 mod reference;

@@ -44,7 +44,7 @@ impl<'a> Mesh<'a> {
 }
 
 impl Scene {
-    /// Adds a mesh. Its edges are smoothed only on a multisampled target.
+    /// Adds a mesh. Its edges are anti-aliased only on a multisampled target.
     pub fn mesh(&mut self, Mesh { corners, triangles, look }: Mesh<'_>) {
         let count = match corners {
             Corners::Textured(_, corners) => {
