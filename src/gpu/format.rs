@@ -30,7 +30,8 @@ impl Numeric {
         match (self, components) {
             (_, 1) => self.glsl().into(),
             (Self::Float, _) => format!("vec{components}"),
-            _ => format!("{}vec{components}", &self.glsl()[..1]),
+            (Self::Int, _) => format!("ivec{components}"),
+            (Self::Uint, _) => format!("uvec{components}"),
         }
     }
 }
@@ -129,8 +130,10 @@ impl Format {
 
     /// What an image holds until it is written, unless it was given another value: zero, no id, or the far plane.
     pub const fn default_clear(self) -> Clear {
+        if self.is_depth() {
+            return Clear::DepthStencil(1.0, 0);
+        }
         match self.numeric() {
-            _ if self.is_depth() => Clear::DepthStencil(1.0, 0),
             Numeric::Float => Clear::Float([0.0; 4]),
             Numeric::Int => Clear::Int([-1; 4]),
             Numeric::Uint => Clear::Uint([0; 4]),
@@ -143,6 +146,20 @@ impl Format {
             Self::DepthStencil => vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL,
             _ => vk::ImageAspectFlags::COLOR,
         }
+    }
+
+    /// The usage that makes an image of this format an attachment.
+    pub(in crate::gpu) fn attachment_usage(self) -> vk::ImageUsageFlags {
+        if self.is_depth() {
+            vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT
+        } else {
+            vk::ImageUsageFlags::COLOR_ATTACHMENT
+        }
+    }
+
+    /// Whether it is a colour that shaders see as floats, so that samples of it can be averaged.
+    pub(in crate::gpu) fn is_float_color(self) -> bool {
+        self.numeric() == Numeric::Float && !self.is_depth()
     }
 }
 
@@ -169,12 +186,12 @@ pub struct FormatSupport {
 impl FormatSupport {
     /// Whether an attachment can have this many samples.
     pub fn has_samples(&self, samples: u32) -> bool {
-        samples.is_power_of_two() && self.sample_counts & samples != 0
+        samples.is_power_of_two() && (self.sample_counts & samples) != 0
     }
 
     /// The sample counts that an attachment can have, from the lowest.
     pub fn samples(&self) -> impl Iterator<Item = u32> {
-        (0..7).map(|bit| 1 << bit).filter(|&samples| self.has_samples(samples))
+        [1, 2, 4, 8, 16, 32, 64].into_iter().filter(|&samples| self.has_samples(samples))
     }
 }
 
@@ -194,7 +211,7 @@ pub enum Clear {
 }
 
 impl Clear {
-    /// Why this value cannot clear `format`, with the cure.
+    /// Why this value cannot clear `format`, with the fix.
     pub(in crate::gpu) fn mismatch(self, format: Format) -> Option<String> {
         let fits = match (self, format.default_clear()) {
             (Self::DepthStencil(depth, _), Self::DepthStencil(..)) => (0.0..=1.0).contains(&depth),

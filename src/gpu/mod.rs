@@ -14,6 +14,9 @@
 //! Safe means that every range known to the host is checked, in release builds too, and that robust buffer and image
 //! access is on. Shader code and indirect arguments are trusted.
 //!
+//! The source has a folder for each concept, and each uses only those before it: `sync` (the barrier planner), `device`,
+//! `resource`, `pipeline`, `profile`, `command` and `present`.
+//!
 //! ```
 //! use ashglow::gpu::{Clear, Device, DeviceDesc, Format, Image, ImageDesc, Queue, QueueDesc};
 //! use ashglow::Extent;
@@ -34,6 +37,8 @@
 mod command;
 mod device;
 mod format;
+pub(crate) mod host_memory;
+pub(crate) mod idle;
 mod ping_pong;
 mod pipeline;
 mod present;
@@ -43,18 +48,18 @@ mod staged;
 mod sync;
 
 pub use ash;
-pub use command::binding::Binding;
 pub use command::compute::{ComputeDesc, ComputePass, Dispatch, Groups};
 pub use command::frame::Frame;
 pub use command::queue::{Queue, QueueDesc};
-pub use command::raw::RawDevice;
 pub use command::readback::Readback;
-pub use command::receipt::{Fate, Receipt};
 pub use command::render_pass::{Draw, Indices, RenderPass};
 pub use command::rendering::PassDesc;
+pub use command::submission::{Fate, Receipt};
 pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
-pub use command::usage::{Resource, Use};
-pub use device::adapter::{Adapter, AdapterKind};
+pub use command::usage::Use;
+pub use device::adapter::Adapter;
+pub use device::adopt::RawDevice;
+pub use device::kind::AdapterKind;
 pub use device::limits::Limits;
 pub use device::logical::{Device, DeviceDesc};
 pub use device::quirks::Quirks;
@@ -66,21 +71,27 @@ pub use ping_pong::{PingPong, Resize, Step};
 pub use pipeline::compute::{ComputePipeline, ComputePipelineDesc};
 pub use pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
 pub use pipeline::raster_state::{
-    Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology, VertexFormat,
-    VertexLayout,
+    Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology,
 };
 pub use pipeline::reflect::{Field, Stage};
 pub use pipeline::shader::Shader;
 pub(crate) use pipeline::shader::built_in;
 #[cfg(feature = "glsl")]
 pub use pipeline::shader_file::ShaderFile;
+pub use pipeline::vertex_input::{VertexFormat, VertexLayout};
+pub use present::config::PresentMode;
 pub use present::show::Overlay;
-pub use present::swapchain::{PresentMode, Swapchain};
+pub use present::swapchain::Swapchain;
 pub use profile::log::{Barrier, Counters, FrameLog, PassKind, PassLog};
 pub use profile::timing::{FrameTiming, ScopeTiming, Statistics};
+pub use resource::any::Resource;
+pub use resource::attachment::{Attachment, Load, Store};
+pub use resource::binding::Binding;
 pub use resource::buffer::{Buffer, BufferSlice};
-pub use resource::framebuffer::{Attachment, Framebuffer, FramebufferDesc, Load, Store, Target};
-pub use resource::image::{Image, ImageDesc, ImageUsage};
+pub use resource::framebuffer::{Framebuffer, FramebufferDesc};
+pub use resource::image::Image;
+pub use resource::image_desc::{ImageDesc, ImageUsage};
 pub use resource::sampler::{Filter, Sampler, Wrap};
+pub use resource::target::Target;
 pub use staged::{Outbox, Staged};
 pub use sync::access::{Access, Dependency};

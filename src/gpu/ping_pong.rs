@@ -6,9 +6,11 @@ use super::command::frame::Frame;
 use super::command::transfer::ImageCopy;
 use super::device::logical::Device;
 use super::format::Format;
+use super::resource::attachment::Attachment;
 use super::resource::buffer::{Buffer, BufferSlice};
-use super::resource::framebuffer::{Attachment, Framebuffer, FramebufferDesc, Target};
-use super::resource::image::{Image, ImageDesc};
+use super::resource::framebuffer::{Framebuffer, FramebufferDesc};
+use super::resource::image::Image;
+use super::resource::image_desc::ImageDesc;
 use super::staged::Staged;
 use crate::error::{Error, Result, ensure};
 use crate::geometry::{Extent, Rect};
@@ -117,7 +119,8 @@ impl<T> PingPong<T> {
         make: impl Fn(&Device, &str) -> Result<T>,
         carry: impl Fn(&mut Frame<'_>, &T, &T) -> Result<()>,
     ) -> Result<()> {
-        let (old, new) = (self.latest(), Step::first(&self.label, depth, |label| make(frame.device(), label))?);
+        let old = self.latest();
+        let new = Step::first(&self.label, depth, |label| make(frame.device(), label))?;
         // What a deeper ring adds is as old as the oldest that was known.
         let oldest = old.ring.len() as u32 - 1;
         frame.scope("resize", |frame| {
@@ -171,7 +174,7 @@ impl PingPong {
     }
 
     fn reshape(&self, frame: &mut Frame<'_>, extent: Extent, depth: u32, how: Resize) -> Result<()> {
-        if (extent, depth) == (self.extent(), self.depth()) {
+        if extent == self.extent() && depth == self.depth() {
             return Ok(());
         }
         let old = self.latest();
@@ -197,16 +200,17 @@ impl PingPong<Framebuffer> {
 
     /// Makes every attachment hold its clear value again.
     pub fn clear(&self, frame: &mut Frame<'_>) -> Result<()> {
-        for target in self.latest().ring.iter().map(Target::from) {
-            let samples = (0..target.images().count()).filter_map(|index| target.details(index).2);
-            target.images().chain(samples).try_for_each(|image| frame.reset(image))?;
+        for framebuffer in self.latest().ring.iter() {
+            let msaa_images = framebuffer.msaa_images().iter().flatten();
+            framebuffer.images().iter().chain(msaa_images).try_for_each(|image| frame.reset(image))?;
         }
         Ok(())
     }
 
     /// Makes the whole past of one colour attachment hold `picture`, as by [`Frame::blit_image`].
     pub fn seed(&self, frame: &mut Frame<'_>, attachment: usize, picture: &Image) -> Result<()> {
-        let (latest, label) = (self.latest(), &self.label);
+        let latest = self.latest();
+        let label = &self.label;
         let count = latest.target().colors().len();
         ensure!(attachment < count, OutOfBounds, "'{label}' has {count} colour attachment(s), so none is {attachment}");
         seed(frame, picture, latest.ring.iter().map(|framebuffer| &framebuffer.colors()[attachment]))

@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 
 use super::command::frame::Frame;
-use super::command::receipt::{Fate, Receipt};
+use super::command::submission::{Fate, Receipt};
 
 /// A value whose changes last only if the frame that made them is submitted.
 ///

@@ -7,42 +7,62 @@ use gpu_allocator::MemoryLocation;
 
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
-use crate::gpu::resource::buffer::{BufferSlice, Origin, RawBuffer};
+use crate::gpu::idle::{IdleClock, MOST_SLACK, Moment, Patience};
+use crate::gpu::resource::buffer::{BufferSlice, SliceOrigin};
+use crate::gpu::resource::raw_buffer::RawBuffer;
 
-const SMALLEST_CHUNK: u64 = 256 << 10;
+const SMALLEST_CHUNK_BYTES: u64 = 256 << 10;
 /// Serves every binding, copy and vector type on every device.
 const ALIGNMENT: u64 = 256;
-/// A chunk that has been mostly empty for this many of its frames is freed, so a burst of uploads is not paid for ever.
-const PATIENCE: u32 = 32;
+/// `minMemoryMapAlignment` is at least this, so no more is known of a mapped address.
+const MAPPED_ALIGNMENT: usize = 64;
 
 /// Epochs are unique in the process, so a slice from another frame or another device never passes for a current one.
-static EPOCHS: AtomicU64 = AtomicU64::new(1);
+static NEXT_EPOCH: AtomicU64 = AtomicU64::new(1);
 
 struct Chunk {
     buffer: RawBuffer,
     used: u64,
-    /// The most that was lent out, which may be more than was kept.
+    /// The most that was lent out in this frame, which may be more than was kept.
     peak: u64,
-    idle_frames: u32,
+}
+
+impl Chunk {
+    fn room(&self) -> u64 {
+        self.buffer.size() - self.used
+    }
 }
 
 #[derive(Default)]
-pub(in crate::gpu) struct Arena {
-    /// From the smallest, so that small uploads do not keep a large chunk alive.
+pub(super) struct UploadArena {
     chunks: Vec<Chunk>,
-    pub epoch: u64,
+    epoch: u64,
+    idle: IdleClock,
 }
 
-impl Arena {
+impl UploadArena {
+    /// Tells the slices of the frame being recorded from all others.
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
     /// Starts again. The GPU must have finished with everything that was uploaded.
-    pub fn reset(&mut self) {
-        self.epoch = EPOCHS.fetch_add(1, Ordering::Relaxed);
-        self.chunks.retain_mut(|chunk| {
-            let worth = if chunk.buffer.size == SMALLEST_CHUNK { 1 } else { chunk.buffer.size / 16 };
-            chunk.idle_frames = if chunk.peak < worth { chunk.idle_frames + 1 } else { 0 };
-            (chunk.used, chunk.peak) = (0, 0);
-            chunk.idle_frames < PATIENCE
-        });
+    pub fn reset(&mut self, now: Moment) {
+        self.epoch = NEXT_EPOCH.fetch_add(1, Ordering::Relaxed);
+
+        // The arena is judged as a whole, since a steady frame may barely reach into its last chunk. From empty, one
+        // frame makes it grow to less than this bound, so frames like that one never make it shrink.
+        let peak: u64 = self.chunks.iter().map(|chunk| chunk.peak).sum();
+        let capacity: u64 = self.chunks.iter().map(|chunk| chunk.buffer.size()).sum();
+        let needed = peak > 0 && capacity <= MOST_SLACK * peak + SMALLEST_CHUNK_BYTES;
+        if self.idle.has_run_out(needed, now, Patience::LONG) {
+            self.chunks.clear();
+        }
+
+        for chunk in &mut self.chunks {
+            chunk.used = 0;
+            chunk.peak = 0;
+        }
     }
 
     /// Lends room for `capacity` values to `fill`, and keeps as many as it says that it wrote.
@@ -52,29 +72,30 @@ impl Arena {
         capacity: usize,
         fill: impl FnOnce(&mut [T]) -> usize,
     ) -> Result<BufferSlice<'static>> {
-        const { assert!(size_of::<T>() > 0 && align_of::<T>() <= 64) };
-        let bytes = (capacity as u64).saturating_mul(size_of::<T>() as u64);
+        const { assert!(size_of::<T>() > 0 && align_of::<T>() <= MAPPED_ALIGNMENT) };
         let epoch = self.epoch;
+        let bytes = (capacity as u64).saturating_mul(size_of::<T>() as u64);
         let chunk = self.chunk_with_room(device, bytes.max(1))?;
         let offset = chunk.used;
-        chunk.peak = chunk.peak.max(offset + bytes);
+        chunk.peak = chunk.peak.max(offset + bytes.max(1));
+
         let room = &mut chunk.buffer.mapped_mut()[offset as usize..][..bytes as usize];
-        let size = (fill(bytemuck::cast_slice_mut(room)).min(capacity) * size_of::<T>()) as u64;
-        chunk.used = (offset + size).next_multiple_of(ALIGNMENT).min(chunk.buffer.size);
-        Ok(BufferSlice { origin: Origin::Arena { handle: chunk.buffer.handle, epoch }, offset, size })
+        let written = fill(bytemuck::cast_slice_mut(room)).min(capacity);
+        let size = (written * size_of::<T>()) as u64;
+        chunk.used = (offset + size).next_multiple_of(ALIGNMENT).min(chunk.buffer.size());
+        Ok(BufferSlice { origin: SliceOrigin::Arena { handle: chunk.buffer.handle(), epoch }, offset, size })
     }
 
+    /// The oldest chunk with room, so that the same uploads land in the same places in every frame.
     fn chunk_with_room(&mut self, device: &Device, bytes: u64) -> Result<&mut Chunk> {
-        if let Some(index) = self.chunks.iter().position(|chunk| chunk.buffer.size - chunk.used >= bytes) {
+        if let Some(index) = self.chunks.iter().position(|chunk| chunk.room() >= bytes) {
             return Ok(&mut self.chunks[index]);
         }
         // Room to spare keeps a slowly growing scene, or many small uploads, from allocating again and again.
-        let held: u64 = self.chunks.iter().map(|chunk| chunk.used).sum();
-        let generous = bytes.saturating_add(bytes / 4).max(held / 2).max(SMALLEST_CHUNK);
+        let used: u64 = self.chunks.iter().map(|chunk| chunk.used).sum();
+        let generous = bytes.saturating_add(bytes / 4).max(used / 2).max(SMALLEST_CHUNK_BYTES);
         let size = generous.min(device.limits().allocation_bytes).max(bytes);
         let buffer = RawBuffer::new(device, "frame uploads", size, MemoryLocation::CpuToGpu)?;
-        let index = self.chunks.partition_point(|chunk| chunk.buffer.size <= size);
-        self.chunks.insert(index, Chunk { buffer, used: 0, peak: 0, idle_frames: 0 });
-        Ok(&mut self.chunks[index])
+        Ok(self.chunks.push_mut(Chunk { buffer, used: 0, peak: 0 }))
     }
 }

@@ -2,13 +2,13 @@
 
 use ash::vk;
 
-use super::binding::Binding;
 use super::frame::Frame;
-use super::recorder::Recorder;
-use super::usage::{Needs, Use};
+use super::recorder::PassRecorder;
+use super::usage::{PassUses, Use};
 use crate::error::{Error, Result};
 use crate::gpu::pipeline::compute::ComputePipeline;
 use crate::gpu::profile::log::PassKind;
+use crate::gpu::resource::binding::Binding;
 use crate::gpu::resource::buffer::BufferSlice;
 
 /// A compute pass: its name, and all that its dispatches use.
@@ -48,34 +48,37 @@ impl Dispatch<'_> {
 }
 
 /// Records the dispatches of one pass. Nothing orders them, so one that needs another's result goes in a later pass.
-pub struct ComputePass<'p>(Recorder<'p>);
+pub struct ComputePass<'p>(PassRecorder<'p>);
 
 impl ComputePass<'_> {
     /// Runs `pipeline`.
     pub fn dispatch(&mut self, pipeline: &ComputePipeline, dispatch: &Dispatch<'_>) -> Result<()> {
-        let (recorder, layout) = (&mut self.0, &pipeline.0.layout);
-        recorder.slot.device.owns(&layout.device, recorder.name, &layout.label)?;
-        recorder.set_pipeline(pipeline.0.raw, &pipeline.0);
+        let recorder = &mut self.0;
+        let layout = pipeline.layout();
+        recorder.device().check_owns(&layout.device, recorder.name, &layout.label)?;
+        recorder.bind_pipeline(pipeline.raw(), pipeline.shared());
         recorder.bind(layout, dispatch.bindings, dispatch.push)?;
-        let (raw, commands) = recorder.raw();
+
+        let (device, commands) = recorder.raw();
         match dispatch.groups {
             Groups::Count(groups @ [x, y, z]) => {
-                let (name, most) = (recorder.name, layout.device.limits().workgroup_count);
+                let most = layout.device.limits().workgroup_count;
                 if groups.iter().zip(most).any(|(&count, most)| count > most) {
+                    let name = recorder.name;
                     return Err(Error::Limit(format!(
                         "pass '{name}' has {groups:?} workgroups; the device allows {most:?}"
                     )));
                 }
                 // SAFETY: the pipeline and all its resources are bound, and the counts are within the limits.
-                unsafe { raw.cmd_dispatch(commands, x, y, z) };
+                unsafe { device.cmd_dispatch(commands, x, y, z) };
             }
             Groups::Indirect(slice) => {
-                let buffer = recorder.arguments(slice, size_of::<vk::DispatchIndirectCommand>())?;
+                let buffer = recorder.indirect_arguments::<vk::DispatchIndirectCommand>(slice)?;
                 // SAFETY: as above. The arguments are inside the buffer, and their values are trusted.
-                unsafe { raw.cmd_dispatch_indirect(commands, buffer, slice.offset) };
+                unsafe { device.cmd_dispatch_indirect(commands, buffer, slice.offset) };
             }
         }
-        recorder.slot.log.counters.dispatches += 1;
+        recorder.encoder.count_dispatch();
         Ok(())
     }
 }
@@ -87,9 +90,10 @@ impl Frame<'_> {
         desc: &ComputeDesc<'_>,
         record: impl FnOnce(&mut ComputePass<'_>) -> Result<T>,
     ) -> Result<T> {
-        let needs = Needs::of(desc.name, desc.uses, vk::PipelineStageFlags2::COMPUTE_SHADER)?;
-        self.record(desc.name, PassKind::Compute, &needs, |slot| {
-            record(&mut ComputePass(Recorder::new(slot, desc.name, &needs.0, vk::PipelineBindPoint::COMPUTE)))
+        let uses = PassUses::resolve(desc.name, desc.uses, vk::PipelineStageFlags2::COMPUTE_SHADER)?;
+        self.record_pass(desc.name, PassKind::Compute, &uses, |encoder| {
+            let recorder = PassRecorder::new(encoder, desc.name, uses.declarations(), vk::PipelineBindPoint::COMPUTE);
+            record(&mut ComputePass(recorder))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! One frame's descriptor sets. They are never freed one by one: the pools are reset when the slot is used again.
+//! One frame's descriptor sets. They are never freed one by one: the pools are reset when their encoder begins again.
 
 use std::collections::VecDeque;
 
@@ -7,15 +7,17 @@ use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
+use crate::gpu::pipeline::layout::{MOST_DESCRIPTORS, PipelineLayout};
 
 const SETS_PER_POOL: u32 = 256;
 /// Of each type.
 const DESCRIPTORS_PER_POOL: u32 = 2048;
-/// The most descriptors in one pipeline, so that any set fits an empty pool.
-pub(in crate::gpu) const MOST_DESCRIPTORS: u32 = 256;
+const _: () = assert!(MOST_DESCRIPTORS <= DESCRIPTORS_PER_POOL, "any set must fit an empty pool");
 
 /// How many of the latest sets can be used again, as the steps of a ping-pong do.
-const REMEMBERED: usize = 16;
+const REMEMBERED_SETS: usize = 16;
+/// A set with more descriptors than this costs an allocation.
+const USUAL_DESCRIPTORS: usize = 8;
 
 const TYPES: [vk::DescriptorType; 6] = [
     vk::DescriptorType::SAMPLER,
@@ -26,79 +28,144 @@ const TYPES: [vk::DescriptorType; 6] = [
     vk::DescriptorType::STORAGE_BUFFER,
 ];
 
-/// A set's layout and contents. The frame holds all that it names, so within one, equal handles are the same objects.
-#[derive(Clone, Default, PartialEq)]
-pub(in crate::gpu) struct SetKey(pub vk::PipelineLayout, pub SmallVec<[[u64; 3]; 8]>);
+/// What one descriptor holds.
+#[derive(Clone, Copy)]
+pub(super) enum DescriptorInfo {
+    Image(vk::DescriptorImageInfo),
+    Buffer(vk::DescriptorBufferInfo),
+}
 
-pub(in crate::gpu) struct Descriptors {
+impl PartialEq for DescriptorInfo {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            // An image's layout follows from the descriptor's type.
+            (Self::Image(a), Self::Image(b)) => a.image_view == b.image_view && a.sampler == b.sampler,
+            (Self::Buffer(a), Self::Buffer(b)) => a.buffer == b.buffer && a.offset == b.offset && a.range == b.range,
+            _ => false,
+        }
+    }
+}
+
+/// A set's layout and contents. The frame holds all that it names, so within one, equal handles are the same objects.
+#[derive(Clone, PartialEq)]
+pub(super) struct SetContents {
+    pub layout: vk::PipelineLayout,
+    /// In the order of the layout's bindings, and of the elements of each.
+    pub descriptors: SmallVec<[DescriptorInfo; USUAL_DESCRIPTORS]>,
+}
+
+pub(super) struct DescriptorAllocator {
     device: Device,
     pools: Vec<vk::DescriptorPool>,
     /// How many pools are in use, and what the last of them has left. Counting spares us running a pool dry, which
     /// drivers report in different ways.
-    in_use: usize,
+    pools_in_use: usize,
     sets_left: u32,
     descriptors_left: u32,
-    latest: VecDeque<(SetKey, vk::DescriptorSet)>,
+    /// Newest first.
+    recent: VecDeque<(SetContents, vk::DescriptorSet)>,
 }
 
-impl Descriptors {
+impl DescriptorAllocator {
     pub fn new(device: &Device) -> Self {
-        let latest = VecDeque::with_capacity(REMEMBERED);
-        Self { device: device.clone(), pools: Vec::new(), in_use: 0, sets_left: 0, descriptors_left: 0, latest }
+        Self {
+            device: device.clone(),
+            pools: Vec::new(),
+            pools_in_use: 0,
+            sets_left: 0,
+            descriptors_left: 0,
+            recent: VecDeque::with_capacity(REMEMBERED_SETS),
+        }
     }
 
-    /// The GPU must have finished with the sets.
-    pub fn reset(&mut self) -> Result<()> {
-        self.latest.clear();
-        for &pool in &self.pools[..self.in_use] {
+    /// Frees every set.
+    ///
+    /// # Safety
+    /// No pending command buffer may use one.
+    pub unsafe fn reset(&mut self) -> Result<()> {
+        self.recent.clear();
+        for &pool in &self.pools[..self.pools_in_use] {
             let flags = vk::DescriptorPoolResetFlags::empty();
-            // SAFETY: the slot is not pending, so no set is in use.
+            // SAFETY: by the caller's promise.
             self.device.call("vkResetDescriptorPool", |raw| unsafe { raw.reset_descriptor_pool(pool, flags) })?;
         }
-        (self.in_use, self.sets_left) = (0, 0);
+        self.pools_in_use = 0;
+        self.sets_left = 0;
         Ok(())
     }
 
-    /// A recent set that holds what `key` says.
-    pub fn find(&self, key: &SetKey) -> Option<vk::DescriptorSet> {
-        self.latest.iter().find(|(known, _)| known == key).map(|&(_, set)| set)
+    /// A set that holds `contents`: a recent one, or else a new one.
+    ///
+    /// # Safety
+    /// `contents` must fill `layout` with valid resources, which the frame holds.
+    pub unsafe fn get(&mut self, layout: &PipelineLayout, contents: &SetContents) -> Result<vk::DescriptorSet> {
+        if let Some(&(_, set)) = self.recent.iter().find(|(known, _)| known == contents) {
+            return Ok(set);
+        }
+        let set = self.allocate(layout)?;
+        let places = layout.bindings.iter().flat_map(|binding| {
+            let descriptor = &binding.descriptor;
+            (0..descriptor.count).map(move |element| (descriptor, element))
+        });
+        let mut writes = SmallVec::<[vk::WriteDescriptorSet<'_>; USUAL_DESCRIPTORS]>::new();
+        for ((descriptor, element), info) in places.zip(&contents.descriptors) {
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(descriptor.binding)
+                .dst_array_element(element)
+                .descriptor_type(descriptor.kind.raw());
+            writes.push(match info {
+                DescriptorInfo::Image(image) => write.image_info(std::slice::from_ref(image)),
+                DescriptorInfo::Buffer(buffer) => write.buffer_info(std::slice::from_ref(buffer)),
+            });
+        }
+        // SAFETY: the set is new and of this layout, and the caller vouches for the resources.
+        unsafe { self.device.raw().update_descriptor_sets(&writes, &[]) };
+
+        self.recent.truncate(REMEMBERED_SETS - 1);
+        self.recent.push_front((contents.clone(), set));
+        Ok(set)
     }
 
-    /// A set of `layout`, which has `descriptors` in all. The caller must fill it as `key` says.
-    pub fn allocate(
-        &mut self,
-        key: &SetKey,
-        layout: vk::DescriptorSetLayout,
-        descriptors: u32,
-    ) -> Result<vk::DescriptorSet> {
-        if self.sets_left == 0 || self.descriptors_left < descriptors {
-            if self.in_use == self.pools.len() {
-                let sizes = TYPES.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_POOL });
-                let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
-                // SAFETY: the description is valid on every device.
-                let create = |raw: &ash::Device| unsafe { raw.create_descriptor_pool(&info, None) };
-                self.pools.push(self.device.call("vkCreateDescriptorPool", create)?);
-            }
-            (self.in_use, self.sets_left, self.descriptors_left) =
-                (self.in_use + 1, SETS_PER_POOL, DESCRIPTORS_PER_POOL);
+    fn allocate(&mut self, layout: &PipelineLayout) -> Result<vk::DescriptorSet> {
+        if self.sets_left == 0 || self.descriptors_left < layout.descriptor_count {
+            self.open_next_pool()?;
         }
-        (self.sets_left, self.descriptors_left) = (self.sets_left - 1, self.descriptors_left - descriptors);
-        let (pool, layouts, mut set) = (self.pools[self.in_use - 1], [layout], vk::DescriptorSet::null());
+        self.sets_left -= 1;
+        self.descriptors_left -= layout.descriptor_count;
+
+        let pool = self.pools[self.pools_in_use - 1];
+        let layouts = [layout.set_layout];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-        // SAFETY: the pool is this slot's alone, and `set` has room for the one set. ash's wrapper would allocate a
-        // `Vec` for every draw.
+        let mut set = vk::DescriptorSet::null();
+        // SAFETY: the pool is this allocator's alone, and `set` has room for the one set. ash's wrapper would allocate
+        // a `Vec` for every draw.
         self.device.call("vkAllocateDescriptorSets", |raw| unsafe {
             (raw.fp_v1_0().allocate_descriptor_sets)(raw.handle(), &info, &mut set).result()
         })?;
-        self.latest.truncate(REMEMBERED - 1);
-        self.latest.push_front((key.clone(), set));
         Ok(set)
+    }
+
+    fn open_next_pool(&mut self) -> Result<()> {
+        if self.pools_in_use == self.pools.len() {
+            let sizes = TYPES.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_POOL });
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
+            // SAFETY: the description is valid on every device.
+            let create = |raw: &ash::Device| unsafe { raw.create_descriptor_pool(&info, None) };
+            self.pools.push(self.device.call("vkCreateDescriptorPool", create)?);
+        }
+        self.pools_in_use += 1;
+        self.sets_left = SETS_PER_POOL;
+        self.descriptors_left = DESCRIPTORS_PER_POOL;
+        Ok(())
     }
 }
 
-impl Drop for Descriptors {
+impl Drop for DescriptorAllocator {
     fn drop(&mut self) {
-        // SAFETY: the queue waits for the GPU before its slots are dropped.
-        self.pools.iter().for_each(|&pool| unsafe { self.device.raw().destroy_descriptor_pool(pool, None) });
+        for &pool in &self.pools {
+            // SAFETY: an encoder drops its allocator only while it is not pending.
+            unsafe { self.device.raw().destroy_descriptor_pool(pool, None) };
+        }
     }
 }

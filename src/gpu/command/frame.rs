@@ -1,23 +1,43 @@
 //! A frame being recorded: what all kinds of pass share, and the submit.
+//!
+//! Each kind of pass adds its methods to `Frame` in a file of its own. Those files see none of its fields: they check
+//! their arguments, and go through [`Frame::record_pass`], which lends them the encoder once the barriers are in.
 
-use std::ffi::CStr;
-use std::sync::atomic::Ordering;
+use std::fmt::Display;
 
 use ash::vk;
 use bytemuck::Pod;
-use smallvec::SmallVec;
 
-use super::queue::{Ledger, Slot};
-use super::receipt::Receipt;
-use super::usage::{Need, Needs, Resource};
-use crate::error::{Result, ensure};
+use super::copy::TransferName;
+use super::encoder::Encoder;
+use super::first_use::initialize;
+use super::submission::Receipt;
+use super::usage::{PassUses, ResolvedUse};
+use crate::error::{Error, Result, ensure, misuse};
 use crate::gpu::device::logical::Device;
-use crate::gpu::device::timeline::WindowSync;
+use crate::gpu::device::timeline::{ACQUIRE_WAIT_STAGE, PresentSemaphores};
+use crate::gpu::idle::Moment;
+use crate::gpu::pipeline::cache::PipelineCache;
 use crate::gpu::pipeline::compute::{ComputePipeline, ComputePipelineDesc};
 use crate::gpu::pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
-use crate::gpu::profile::log::{Barrier, FrameLog, PassKind};
+use crate::gpu::profile::log::{FrameLog, PassKind};
+use crate::gpu::profile::profiler::Profiling;
+use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::BufferSlice;
-use crate::gpu::sync::tracker::Contents;
+use crate::gpu::resource::image::Image;
+use crate::gpu::sync::access::Access;
+use crate::gpu::sync::history::AccessHistory;
+use crate::gpu::sync::state::Contents;
+
+/// What a frame reads and changes in its queue.
+pub(super) struct QueueState {
+    pub frames_submitted: u64,
+    pub last_log: FrameLog,
+    pub profiling: Profiling,
+    pub pipelines: PipelineCache,
+    /// When the latest frame began.
+    pub now: Moment,
+}
 
 /// One frame's commands, recorded at once and in call order.
 ///
@@ -25,44 +45,48 @@ use crate::gpu::sync::tracker::Contents;
 /// every resource as it was.
 #[must_use = "a frame does nothing until it is submitted or presented"]
 pub struct Frame<'q> {
-    pub(in crate::gpu) slot: &'q mut Slot,
-    /// For the second submission of `present`.
-    pub(in crate::gpu) present_slot: Option<&'q mut Slot>,
-    pub(in crate::gpu) ledger: &'q mut Ledger,
-    receipt: Receipt,
-    /// Passes and scopes that have begun and not ended. Only a caught panic leaves one open.
-    open_scopes: u32,
-    in_pass: bool,
+    encoder: &'q mut Encoder,
+    /// It takes the place of `encoder` for the second submission of `present`.
+    present_encoder: &'q mut Encoder,
+    queue: &'q mut QueueState,
+    submission: Receipt,
 }
 
 impl<'q> Frame<'q> {
-    pub(in crate::gpu) fn new(
-        slot: &'q mut Slot,
-        present_slot: Option<&'q mut Slot>,
-        ledger: &'q mut Ledger,
-        receipt: Receipt,
+    /// `encoder` must have begun, and the GPU must have finished with `present_encoder`.
+    pub(super) fn new(
+        encoder: &'q mut Encoder,
+        present_encoder: &'q mut Encoder,
+        queue: &'q mut QueueState,
+        submission: Receipt,
     ) -> Self {
-        Self { slot, present_slot, ledger, receipt, open_scopes: 0, in_pass: false }
+        Self { encoder, present_encoder, queue, submission }
     }
 
     /// The frame's device.
     pub fn device(&self) -> &Device {
-        &self.slot.device
+        self.encoder.device()
     }
 
     /// The frame's number, counting from 1.
     pub fn number(&self) -> u64 {
-        self.receipt.frame()
+        self.submission.frame()
     }
 
     /// A handle that tells later what became of this frame.
+    #[doc(alias = "submission")]
     pub fn receipt(&self) -> Receipt {
-        self.receipt.clone()
+        self.submission.clone()
+    }
+
+    /// When the frame began, for an [`IdleClock`](crate::gpu::idle::IdleClock).
+    pub(crate) fn now(&self) -> Moment {
+        self.queue.now
     }
 
     /// The passes and barriers recorded so far.
     pub fn log(&self) -> &FrameLog {
-        &self.slot.log
+        self.encoder.log()
     }
 
     /// The pipeline for `desc` from the queue's cache, which compiles it the first time. A hit is cheap enough for
@@ -71,13 +95,13 @@ impl<'q> Frame<'q> {
     /// Two descriptions are equal if all their fields are, the label too, and their shaders are clones of one. A
     /// pipeline leaves the cache at the start of the first frame after its shader's last handle is dropped.
     pub fn compute_pipeline(&mut self, desc: &ComputePipelineDesc<'_>) -> Result<ComputePipeline> {
-        self.ledger.pipelines.compute(&self.slot.device, desc)
+        self.queue.pipelines.compute(self.encoder.device(), desc)
     }
 
     /// Like [`compute_pipeline`](Self::compute_pipeline), for a graphics pipeline. It leaves the cache with the first
     /// of its shaders.
     pub fn graphics_pipeline(&mut self, desc: &GraphicsPipelineDesc<'_>) -> Result<GraphicsPipeline> {
-        self.ledger.pipelines.graphics(&self.slot.device, desc)
+        self.queue.pipelines.graphics(self.encoder.device(), desc)
     }
 
     /// Copies `data` to memory that the GPU can read during this frame, as vertices, indices, uniforms or storage.
@@ -95,175 +119,167 @@ impl<'q> Frame<'q> {
         capacity: usize,
         fill: impl FnOnce(&mut [T]) -> usize,
     ) -> Result<BufferSlice<'static>> {
-        let slice = self.slot.arena.write(&self.slot.device, capacity, fill)?;
-        self.slot.log.counters.bytes_uploaded += slice.size;
-        Ok(slice)
+        self.encoder.upload(capacity, fill)
     }
 
     /// Makes an image hold its clear value again, or a buffer zeros. It costs nothing until the resource is next used,
     /// and nothing at all if that use replaces the contents.
     pub fn reset<'r>(&mut self, resource: impl Into<Resource<'r>>) -> Result<()> {
         let resource = resource.into();
-        self.check_owner("reset", resource)?;
-        self.slot.tracker.state(resource).contents = Contents::Blank;
+        self.check_usable("reset", resource)?;
+        self.encoder.state(resource).contents = Contents::Blank;
         Ok(())
     }
 
     /// Groups the passes that `record` adds under one name, for debuggers and for timings. Scopes nest.
     pub fn scope<T>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.check_outside_pass()?;
-        let slot = &mut *self.slot;
-        let scope = slot.stamps.open(name, self.open_scopes)?;
-        if let Some(debug) = &slot.device.0.debug {
-            slot.label.clear();
-            slot.label.extend(name.bytes().chain([0]));
-            let label =
-                vk::DebugUtilsLabelEXT::default().label_name(CStr::from_bytes_until_nul(&slot.label).unwrap_or(c""));
-            // SAFETY: the command buffer is recording, and the label is ended below.
-            unsafe { debug.cmd_begin_debug_utils_label(slot.commands, &label) };
-        }
-        let commands = slot.commands;
-        self.open_scopes += 1;
+        let commands = self.encoder.commands();
+        let scope = self.encoder.begin_scope(name)?;
         let result = record(self);
         // `mem::swap` can put another device's frame here, which has no such scope to end.
-        ensure!(self.slot.commands == commands, Order, "scope '{name}' ended in another frame; do not swap frames");
-        self.open_scopes -= 1;
+        let is_same_frame = self.encoder.commands() == commands;
+        ensure!(is_same_frame, Order, "scope '{name}' ended in another frame; do not swap frames");
         self.check_outside_pass()?;
-        if let Some(debug) = &self.slot.device.0.debug {
-            // SAFETY: it ends the label from above.
-            unsafe { debug.cmd_end_debug_utils_label(self.slot.commands) };
-        }
-        self.slot.stamps.close(scope)?;
+        self.encoder.end_scope(scope)?;
         result
     }
 
     /// Sends the frame to the GPU, and does not wait for it.
     pub fn submit(mut self) -> Result<Receipt> {
-        self.submit_as_frame()?;
+        self.submit_own_commands()?;
         Ok(self.receipt())
     }
 
-    pub(in crate::gpu) fn submit_as_frame(&mut self) -> Result<()> {
-        let value = self.submit_commands(None)?;
-        self.receipt.mark_submitted(value);
-        self.ledger.submitted += 1;
-        std::mem::swap(&mut self.ledger.last_log, &mut self.slot.log);
+    fn submit_own_commands(&mut self) -> Result<()> {
+        self.check_no_open_scope()?;
+        // SAFETY: no scope is open, and there are no semaphores.
+        let value = unsafe { self.encoder.submit(None) }?;
+        self.submission.mark_submitted(value);
+        self.queue.frames_submitted += 1;
+        self.encoder.swap_log(&mut self.queue.last_log);
         Ok(())
     }
 
-    pub(in crate::gpu) fn submit_commands(&mut self, window: Option<WindowSync>) -> Result<u64> {
-        self.check_whole(self.open_scopes == 0)?;
-        let slot = &mut *self.slot;
-        slot.stamps.finish(&mut slot.log.counters)?;
-        // SAFETY: the command buffer is recording, and no pass is open.
-        slot.device.call("vkEndCommandBuffer", |raw| unsafe { raw.end_command_buffer(slot.commands) })?;
-        // SAFETY: the slot holds all that the commands use, and `pending` keeps it until the timeline has passed them.
-        let value = unsafe { slot.device.submit(slot.commands, window) }?;
-        slot.pending = Some(value);
-        slot.tracker.commit();
-        Ok(value)
+    fn check_outside_pass(&self) -> Result<()> {
+        if self.encoder.is_in_pass() { Err(self.unfinished()) } else { Ok(()) }
     }
 
-    pub(in crate::gpu) fn check_outside_pass(&self) -> Result<()> {
-        self.check_whole(!self.in_pass)
+    fn check_no_open_scope(&self) -> Result<()> {
+        if self.encoder.has_open_scope() { Err(self.unfinished()) } else { Ok(()) }
     }
 
-    fn check_whole(&self, whole: bool) -> Result<()> {
-        ensure!(whole, Order, "a panic left a pass of frame {} unfinished; drop the frame", self.number());
-        Ok(())
-    }
-
-    pub(in crate::gpu) fn check_owner(&self, pass: &str, resource: Resource<'_>) -> Result<()> {
-        let tracking = resource.tracking();
-        let (label, gone) = (&tracking.label, tracking.handed_over.load(Ordering::Relaxed));
-        ensure!(!gone, Stale, "pass '{pass}': '{label}' was handed to the host; use it only within read_output");
-        self.device().owns(&tracking.device, pass, label)
-    }
-
-    /// Records one pass: whatever gives its resources their first contents, then its barriers, then its commands.
-    pub(in crate::gpu) fn record<T>(
-        &mut self,
-        name: &str,
-        kind: PassKind,
-        needs: &Needs<'_>,
-        commands: impl FnOnce(&mut Slot) -> Result<T>,
-    ) -> Result<T> {
-        needs.0.iter().try_for_each(|need| self.check_owner(name, need.resource))?;
-        for need in needs.0.iter().filter(|need| !need.discard) {
-            self.initialize(need.resource)?;
-        }
-        self.scope(name, |frame| {
-            frame.slot.stamps.work_follows(kind)?;
-            frame.slot.log.add_pass(name, kind);
-            frame.slot.barriers(&needs.0);
-            frame.in_pass = true;
-            let result = commands(frame.slot);
-            frame.in_pass = false;
-            if result.is_err() {
-                // The caller may carry on with the frame, and must not see what the pass failed to replace.
-                for need in needs.0.iter().filter(|need| need.discard) {
-                    frame.slot.tracker.state(need.resource).contents = Contents::Blank;
-                }
-            }
-            result
-        })
+    fn unfinished(&self) -> Error {
+        misuse!(Order, "a panic left a pass of frame {} unfinished; drop the frame", self.number())
     }
 }
 
-impl Slot {
-    /// Moves each resource on to its need, and records the barriers for that as one batch.
-    pub(in crate::gpu) fn barriers(&mut self, needs: &[Need<'_>]) {
-        let mut images = SmallVec::<[vk::ImageMemoryBarrier2<'_>; 12]>::new();
-        let mut buffers = SmallVec::<[vk::BufferMemoryBarrier2<'_>; 8]>::new();
-        for need in needs {
-            let state = self.tracker.state(need.resource);
-            let stays = !need.access.writes() && matches!(state.contents, Contents::Cleared | Contents::Resolved);
-            if !stays && let Contents::Staged(staging) = std::mem::replace(&mut state.contents, Contents::Written) {
-                self.held.push(staging);
-            }
-            let Some(dependency) = state.history.advance(need.access, need.discard) else { continue };
-            let (from, to) = (dependency.from, dependency.to);
-            match need.resource {
-                Resource::Image(image) => images.push(vk::ImageMemoryBarrier2 {
-                    src_stage_mask: from.stages,
-                    src_access_mask: from.mask,
-                    dst_stage_mask: to.stages,
-                    dst_access_mask: to.mask,
-                    old_layout: from.layout,
-                    new_layout: to.layout,
-                    src_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
-                    dst_queue_family_index: vk::QUEUE_FAMILY_IGNORED,
-                    image: image.raw(),
-                    subresource_range: image.whole(),
-                    ..Default::default()
-                }),
-                Resource::Buffer(buffer) => buffers.push(
-                    vk::BufferMemoryBarrier2::default()
-                        .src_stage_mask(from.stages)
-                        .src_access_mask(from.mask)
-                        .dst_stage_mask(to.stages)
-                        .dst_access_mask(to.mask)
-                        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                        .buffer(buffer.raw())
-                        .size(vk::WHOLE_SIZE),
-                ),
-            }
-            self.log.add_barrier(Barrier { resource: need.resource.tracking().label.clone(), dependency });
+/// What the kinds of pass are built from.
+impl Frame<'_> {
+    /// Records one pass: whatever gives its resources their first contents, then its barriers, then its commands.
+    pub(super) fn record_pass<T>(
+        &mut self,
+        name: &str,
+        kind: PassKind,
+        uses: &PassUses<'_>,
+        record: impl FnOnce(&mut Encoder) -> Result<T>,
+    ) -> Result<T> {
+        self.prepare(name, uses.as_slice())?;
+        self.encoder.pass(name, kind, uses.as_slice(), record)
+    }
+
+    /// Records a transfer pass, named by `verb` and the first of `uses`. No resource may be in two roles.
+    pub(super) fn record_transfer(
+        &mut self,
+        verb: &str,
+        uses: &[ResolvedUse<'_>],
+        record: impl FnOnce(&mut Encoder),
+    ) -> Result<()> {
+        let name = TransferName::new(verb, uses[0].resource);
+        let name = name.text();
+        let mut distinct = PassUses::default();
+        uses.iter().try_for_each(|&resolved| distinct.add(&name, resolved))?;
+        self.record_pass(&name, PassKind::Transfer, &distinct, |encoder| {
+            record(encoder);
+            Ok(())
+        })
+    }
+
+    /// Records the barrier that hands `resource` to the host or to the window, as a pass with no commands.
+    pub(in crate::gpu) fn hand_over(&mut self, name: &str, resource: Resource<'_>, access: Access) -> Result<()> {
+        let uses = [ResolvedUse { resource, access, discard: false }];
+        self.prepare(name, &uses)?;
+        self.encoder.barriers(name, PassKind::Handover, &uses)
+    }
+
+    fn prepare(&mut self, pass: &str, uses: &[ResolvedUse<'_>]) -> Result<()> {
+        for resolved in uses {
+            self.check_usable(pass, resolved.resource)?;
         }
-        if !images.is_empty() || !buffers.is_empty() {
-            let info = vk::DependencyInfo::default().image_memory_barriers(&images).buffer_memory_barriers(&buffers);
-            // SAFETY: no rendering is under way, the tracker holds the resources, and it knows their true layouts.
-            unsafe { self.device.raw().cmd_pipeline_barrier2(self.commands, &info) };
+        self.check_outside_pass()?;
+        for kept in uses.iter().filter(|resolved| !resolved.discard) {
+            initialize(self.encoder, kept.resource)?;
         }
+        Ok(())
+    }
+
+    /// Checks that `pass` may use `resource` at all.
+    pub(in crate::gpu) fn check_usable(&self, pass: &str, resource: Resource<'_>) -> Result<()> {
+        let header = resource.header();
+        let label = &header.label;
+        ensure!(
+            !header.is_handed_to_host(),
+            Stale,
+            "pass '{pass}': '{label}' was handed to the host; use it only within read_output"
+        );
+        self.device().check_owns(&header.device, pass, label)
+    }
+
+    /// What `image`, which must be this device's, holds at the point that has been recorded up to.
+    pub(super) fn contents(&mut self, image: &Image) -> Contents {
+        self.encoder.state(image.into()).contents
+    }
+
+    /// See [`Encoder::locate`].
+    pub(super) fn locate(&self, place: &dyn Display, slice: BufferSlice<'_>) -> Result<vk::Buffer> {
+        self.encoder.locate(place, slice)
+    }
+}
+
+/// The two submissions of `present`.
+impl Frame<'_> {
+    /// Submits the frame, and starts the commands that draw it to a window.
+    pub(in crate::gpu) fn submit_and_begin_present(&mut self) -> Result<()> {
+        self.submit_own_commands()?;
+        std::mem::swap(&mut self.encoder, &mut self.present_encoder);
+        let profiling = Profiling { statistics: false, ..self.queue.profiling };
+        let now = self.now();
+        // SAFETY: the queue waited for both encoders before it began the frame.
+        unsafe { self.encoder.begin(profiling, now) }
+    }
+
+    /// Makes the first barrier on a swapchain image follow the wait for its acquire.
+    pub(in crate::gpu) fn follow_acquire(&mut self, image: &Image) {
+        let wait = Access { stages: ACQUIRE_WAIT_STAGE, ..Access::default() };
+        self.encoder.state(image.into()).history = AccessHistory::after(wait);
+    }
+
+    /// Submits the commands that draw to the window, and returns the timeline value that they signal.
+    ///
+    /// # Safety
+    /// The first semaphore must have a signal pending, and the second must have none.
+    pub(in crate::gpu) unsafe fn submit_present(self, semaphores: PresentSemaphores) -> Result<u64> {
+        self.check_no_open_scope()?;
+        // SAFETY: no scope is open, and the caller vouches for the semaphores.
+        unsafe { self.encoder.submit(Some(semaphores)) }
     }
 }
 
 impl Drop for Frame<'_> {
     fn drop(&mut self) {
-        self.receipt.mark_dropped();
-        if self.slot.pending.is_none() {
-            self.slot.release();
+        self.submission.mark_dropped();
+        if self.encoder.pending().is_none() {
+            self.encoder.release();
         }
     }
 }

@@ -1,19 +1,25 @@
 //! Recording and submitting: the queue, its frames, and every kind of pass.
 
 mod arena;
-pub(super) mod binding;
+mod bind;
 mod blit;
 pub(super) mod compute;
-pub(super) mod descriptors;
+mod copy;
+mod decode;
+mod descriptors;
+mod encoder;
+mod first_use;
 pub(super) mod frame;
 mod fullscreen;
 mod overlap;
+mod pool;
+mod position_index;
 pub(super) mod queue;
-pub(super) mod raw;
+mod raw;
 pub(super) mod readback;
-pub(super) mod receipt;
 mod recorder;
 pub(super) mod render_pass;
 pub(super) mod rendering;
+pub(super) mod submission;
 pub(super) mod transfer;
 pub(super) mod usage;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Rect;
+use crate::gpu::host_memory::try_collect;
 
 /// Up to this many regions, comparing every pair is faster than a sweep, and allocates nothing.
 const FEW: usize = 32;
@@ -31,9 +32,7 @@ pub(super) fn any_overlap(areas: impl ExactSizeIterator<Item = Area> + Clone) ->
     if areas.len() <= FEW {
         return Ok(any_pair_overlaps(areas));
     }
-    let mut sorted = Vec::new();
-    sorted.try_reserve_exact(areas.len()).map_err(|_| Error::OutOfMemory("checking the regions of a copy".into()))?;
-    sorted.extend(areas);
+    let mut sorted = try_collect(areas, "the regions of a copy")?;
     sorted.sort_unstable_by_key(|area| (area.subresource(), area.rect.y));
     Ok(sorted.chunk_by(|a, b| a.subresource() == b.subresource()).any(sweep))
 }

@@ -1,23 +1,18 @@
 //! Brings results back to the host. Nothing waits for the GPU until the caller asks for the data.
 
 use std::borrow::Cow;
-use std::sync::atomic::Ordering;
 
-use ash::vk::{self, AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stages};
+use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
-use half::f16;
 
+use super::copy::{SOURCE_LAYOUT, buffer_image_copy, check_rect, first_subresource, transfer_read, transfer_write};
+use super::decode::{PixelLayout, copy_as, unpack_depth};
 use super::frame::Frame;
-use super::receipt::Receipt;
-use super::transfer::{check_rect, copied_from, region, written_by};
-use super::usage::Need;
+use super::submission::Receipt;
 use crate::bitmap::Bitmap;
-use crate::color::Color;
 use crate::error::{Result, ensure, misuse};
-use crate::geometry::{Extent, Rect};
-use crate::gpu::format::{Format, Numeric};
-use crate::gpu::profile::log::PassKind;
+use crate::geometry::Rect;
+use crate::gpu::format::Format;
 use crate::gpu::resource::buffer::{Buffer, BufferSlice};
 use crate::gpu::resource::image::Image;
 use crate::gpu::sync::access::Access;
@@ -28,17 +23,9 @@ use crate::gpu::sync::access::Access;
 #[derive(Clone, Debug)]
 pub struct Readback {
     buffer: Buffer,
-    receipt: Receipt,
-    pixels: Option<Pixels>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Pixels {
-    extent: Extent,
-    format: Format,
-    linear_light: bool,
-    /// Depth in the low 24 bits of each word, rather than as a float.
-    packed_depth: bool,
+    submission: Receipt,
+    /// `None` for a buffer.
+    pixels: Option<PixelLayout>,
 }
 
 impl Frame<'_> {
@@ -49,10 +36,16 @@ impl Frame<'_> {
 
     /// Like [`read_image`](Self::read_image), for the pixels in `rect`.
     pub fn read_rect(&mut self, image: &Image, rect: Rect) -> Result<Readback> {
-        let (format, linear_light) = (image.format(), image.is_linear_light());
-        let packed_depth =
-            matches!(image.support().raw, vk::Format::D24_UNORM_S8_UINT | vk::Format::X8_D24_UNORM_PACK32);
-        let pixels = Pixels { extent: rect.extent(), format, linear_light, packed_depth };
+        let format = image.format();
+        let pixels = PixelLayout {
+            extent: rect.extent(),
+            format,
+            linear_light: image.is_linear_light(),
+            packed_depth: matches!(
+                image.support().raw,
+                vk::Format::D24_UNORM_S8_UINT | vk::Format::X8_D24_UNORM_PACK32
+            ),
+        };
         self.read_aspect(image, rect, format.aspects() & !vk::ImageAspectFlags::STENCIL, pixels)
     }
 
@@ -60,15 +53,15 @@ impl Frame<'_> {
     pub fn read_stencil(&mut self, image: &Image) -> Result<Readback> {
         ensure!(image.format() == Format::DepthStencil, FormatMismatch, "{image:?} has no stencil to read");
         let pixels =
-            Pixels { extent: image.extent(), format: Format::R8Uint, linear_light: false, packed_depth: false };
+            PixelLayout { extent: image.extent(), format: Format::R8Uint, linear_light: false, packed_depth: false };
         self.read_aspect(image, image.extent().rect(), vk::ImageAspectFlags::STENCIL, pixels)
     }
 
     /// Copies a buffer, or a slice of one, to the host.
     pub fn read_buffer<'s>(&mut self, slice: impl Into<BufferSlice<'s>>) -> Result<Readback> {
         let slice = slice.into();
-        self.slot.locate(&"read_buffer", slice)?;
-        let buffer = Buffer::create(self.device(), "readback", slice.size, MemoryLocation::GpuToCpu, None)?;
+        self.locate(&"read_buffer", slice)?;
+        let buffer = Buffer::for_readback(self.device(), "readback", slice.size)?;
         self.copy_buffer(slice, &buffer, 0)?;
         self.hand_to_host(buffer, None)
     }
@@ -83,12 +76,10 @@ impl Frame<'_> {
         size: u64,
         record: impl FnOnce(&mut Self, &Buffer) -> Result<()>,
     ) -> Result<Readback> {
-        let buffer = Buffer::create(self.device(), label, size, MemoryLocation::GpuToCpu, None)?;
+        let buffer = Buffer::for_readback(self.device(), label, size)?;
         record(self, &buffer)?;
-        // `record` may have caught a panic in a pass, or swapped the frame for another device's.
-        self.check_outside_pass()?;
-        self.check_owner(label, (&buffer).into())?;
-        self.initialize((&buffer).into())?;
+        // `record` may have swapped the frame for another device's.
+        self.check_usable(label, (&buffer).into())?;
         self.hand_to_host(buffer, None)
     }
 
@@ -97,133 +88,73 @@ impl Frame<'_> {
         image: &Image,
         rect: Rect,
         aspect: vk::ImageAspectFlags,
-        pixels: Pixels,
+        pixels: PixelLayout,
     ) -> Result<Readback> {
         check_rect("read", image, rect, 0)?;
         let size = rect.extent().area() * u64::from(pixels.format.bytes());
-        let buffer = Buffer::create(self.device(), "readback", size, MemoryLocation::GpuToCpu, None)?;
-        self.transfer(
-            "read",
-            &[copied_from(image.into()), written_by(Stages::COPY, (&buffer).into(), true)],
-            |slot| {
-                let (layout, regions) = (Layout::TRANSFER_SRC_OPTIMAL, [region(0, aspect, rect)]);
-                // SAFETY: the rectangle is inside the image, which is in this layout, and the buffer is made to fit it.
-                unsafe {
-                    slot.device.raw().cmd_copy_image_to_buffer(
-                        slot.commands,
-                        image.raw(),
-                        layout,
-                        buffer.raw(),
-                        &regions,
-                    )
-                };
-            },
-        )?;
+        let buffer = Buffer::for_readback(self.device(), "readback", size)?;
+        let regions = [buffer_image_copy(0, first_subresource(aspect), rect)];
+        let uses = [transfer_read(Stages::COPY, image), transfer_write(Stages::COPY, &buffer, true)];
+        self.record_transfer("read", &uses, |encoder| {
+            let device = encoder.device().raw();
+            let commands = encoder.commands();
+            // SAFETY: the rectangle is inside the image, which is in this layout, and the buffer is made to fit it.
+            unsafe { device.cmd_copy_image_to_buffer(commands, image.raw(), SOURCE_LAYOUT, buffer.raw(), &regions) };
+        })?;
         self.hand_to_host(buffer, Some(pixels))
     }
 
     /// Waiting for a frame does not by itself make its writes visible to the host. That takes a barrier.
-    fn hand_to_host(&mut self, buffer: Buffer, pixels: Option<Pixels>) -> Result<Readback> {
-        let access = Access::new(Stages::HOST, Mask::HOST_READ, Layout::UNDEFINED);
-        self.slot.log.add_pass("hand to host", PassKind::Handover);
-        self.slot.barriers(&[Need { resource: (&buffer).into(), access, discard: false }]);
-        buffer.0.tracking.handed_over.store(true, Ordering::Relaxed);
-        Ok(Readback { buffer, receipt: self.receipt(), pixels })
+    fn hand_to_host(&mut self, buffer: Buffer, pixels: Option<PixelLayout>) -> Result<Readback> {
+        self.hand_over("hand to host", (&buffer).into(), Access::buffer(Stages::HOST, AccessMask::HOST_READ))?;
+        buffer.header().mark_handed_to_host();
+        Ok(Readback { buffer, submission: self.receipt(), pixels })
     }
 }
 
 impl Readback {
     /// The number of the frame that made it.
     pub fn frame(&self) -> u64 {
-        self.receipt.frame()
+        self.submission.frame()
     }
 
     /// Whether the data has arrived. If its frame was dropped, it never will, and that is an error.
     pub fn is_ready(&self) -> Result<bool> {
-        self.receipt.is_complete()
+        self.submission.is_complete()
     }
 
     /// The bytes: of an image, tightly packed rows from the top.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
-        self.receipt.wait()?;
-        let bytes = self.buffer.0.raw.mapped();
-        if !self.pixels.is_some_and(|pixels| pixels.packed_depth) {
-            return Ok(bytes.into());
+        self.submission.wait()?;
+        let bytes = self.buffer.mapped();
+        match self.pixels {
+            Some(pixels) if pixels.packed_depth => Ok(unpack_depth(bytes)?.into()),
+            _ => Ok(bytes.into()),
         }
-        // The top byte of each word is undefined.
-        const DEEPEST: u32 = (1 << 24) - 1;
-        let unpack = |&word: &[u8; 4]| ((u32::from_ne_bytes(word) & DEEPEST) as f32 / DEEPEST as f32).to_ne_bytes();
-        Ok(bytes.as_chunks().0.iter().flat_map(unpack).collect())
     }
 
     /// The bytes as values of `T`, such as `i32` for ids or `[u8; 4]` for colours.
     pub fn values<T: Pod>(&self) -> Result<Vec<T>> {
-        let (bytes, each) = (self.bytes()?, size_of::<T>());
-        let whole = each > 0 && bytes.len().is_multiple_of(each);
+        let bytes = self.bytes()?;
+        let whole = size_of::<T>() > 0 && bytes.len().is_multiple_of(size_of::<T>());
         ensure!(whole, SizeMismatch, "{} bytes are not a whole number of {}", bytes.len(), std::any::type_name::<T>());
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
+        copy_as(&bytes)
     }
 
     /// The pixels of a normalised, floating-point or depth image, as a shader would sample them.
     pub fn floats(&self) -> Result<Vec<[f32; 4]>> {
-        let format = self.pixels()?.format;
-        ensure!(format.numeric() == Numeric::Float, FormatMismatch, "{format:?} holds integers; read it with values()");
-        let channels = format.channels() as usize;
-        let components: Vec<f32> = match format.bytes() / format.channels() {
-            _ if format == Format::Rgb10A2 => {
-                let unpack = |word: u32| {
-                    [(0, 1023), (10, 1023), (20, 1023), (30, 3)].map(|(at, top)| (word >> at & top) as f32 / top as f32)
-                };
-                self.values::<u32>()?.into_iter().flat_map(unpack).collect()
-            }
-            1 => self.bytes()?.iter().map(|&byte| f32::from(byte) / 255.0).collect(),
-            2 => self.values::<f16>()?.into_iter().map(f16::to_f32).collect(),
-            _ => self.values()?,
-        };
-        let pixel = |components: &[f32]| {
-            let mut rgba = [0.0, 0.0, 0.0, 1.0];
-            rgba[..channels].copy_from_slice(components);
-            if matches!(format, Format::Bgra8 | Format::Bgra8Srgb) {
-                rgba.swap(0, 2);
-            }
-            let color = Color::rgba(rgba[0], rgba[1], rgba[2], rgba[3]);
-            let Color { r, g, b, a } = if format.is_srgb() { color.to_linear() } else { color };
-            [r, g, b, a]
-        };
-        Ok(components.chunks_exact(channels).map(pixel).collect())
+        let pixels = self.pixels()?;
+        pixels.check_holds_floats()?;
+        pixels.floats(&self.bytes()?)
     }
 
-    /// The picture as a file would hold it: stored values with straight alpha. One channel becomes grey.
+    /// The picture as a file would hold it: sRGB-encoded values with straight alpha. One channel becomes grey.
     pub fn bitmap(&self) -> Result<Bitmap> {
-        let Pixels { extent, format, linear_light, .. } = self.pixels()?;
-        let straight = |[r, g, b, a]: [f32; 4]| {
-            let [r, g, b] = if format.channels() == 1 { [r; 3] } else { [r, g, b] };
-            let alpha = a.clamp(0.0, 1.0);
-            let color =
-                if alpha > 0.0 { Color::rgba(r / alpha, g / alpha, b / alpha, alpha) } else { Color::TRANSPARENT };
-            if linear_light { Color::from_linear(color) } else { color }.to_bytes()
-        };
-        match format {
-            Format::Rgba8 | Format::Rgba8Uint if !linear_light => Bitmap::from_premultiplied(extent, self.values()?),
-            Format::R8Uint => Bitmap::new(extent, self.bytes()?.iter().map(|&grey| [grey, grey, grey, 255]).collect()),
-            Format::Rgba16Float if extent.area() > 1 << 16 => {
-                // A half has few enough values to look up, which video needs. Most pictures are opaque throughout.
-                let level = |bits| straight([f16::from_bits(bits).to_f32(), 0.0, 0.0, 1.0])[0];
-                let (levels, bytes): (Vec<u8>, _) = ((0..=u16::MAX).map(level).collect(), self.bytes()?);
-                let pixel = |bytes: &[u8; 8]| match bytemuck::cast::<_, [f16; 4]>(*bytes) {
-                    [r, g, b, a] if a.to_bits() == f16::ONE.to_bits() => {
-                        let [r, g, b] = [r, g, b].map(|half| levels[usize::from(half.to_bits())]);
-                        [r, g, b, 255]
-                    }
-                    halves => straight(halves.map(f16::to_f32)),
-                };
-                Bitmap::new(extent, bytes.as_chunks().0.iter().map(pixel).collect())
-            }
-            _ => Bitmap::new(extent, self.floats()?.into_iter().map(straight).collect()),
-        }
+        let pixels = self.pixels()?;
+        pixels.bitmap(&self.bytes()?)
     }
 
-    fn pixels(&self) -> Result<Pixels> {
+    fn pixels(&self) -> Result<PixelLayout> {
         self.pixels.ok_or_else(|| misuse!(FormatMismatch, "this readback is of a buffer; read it with values()"))
     }
 }

@@ -1,18 +1,23 @@
 //! Draws within a render pass.
 
+use std::fmt::Display;
 use std::ops::Range;
 
-use ash::vk::{self, AccessFlags2 as Mask, PipelineStageFlags2 as Stages};
+use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 
-use super::binding::Binding;
-use super::recorder::Recorder;
-use super::rendering::{Drawn, Formats};
+use super::encoder::DynamicState;
+use super::recorder::PassRecorder;
 use crate::error::{Result, ensure};
 use crate::geometry::{Extent, Rect};
-use crate::gpu::format::{Clear, Format};
+use crate::gpu::format::Clear;
 use crate::gpu::pipeline::graphics::GraphicsPipeline;
+use crate::gpu::resource::attachment_set::{AttachmentFormats, RenderAttachment};
+use crate::gpu::resource::binding::Binding;
 use crate::gpu::resource::buffer::BufferSlice;
 use crate::gpu::sync::access::Access;
+
+/// What the offset of a vertex buffer must be a multiple of: the size of the widest component of any attribute.
+const VERTEX_ALIGNMENT: u32 = 4;
 
 /// An index buffer.
 #[derive(Clone, Copy, Debug)]
@@ -69,17 +74,17 @@ impl Draw<'_> {
 
 /// Records the draws of one pass.
 pub struct RenderPass<'p> {
-    recorder: Recorder<'p>,
-    formats: &'p Formats,
-    colors: &'p [Option<Drawn<'p>>],
+    recorder: PassRecorder<'p>,
+    formats: &'p AttachmentFormats,
+    colors: &'p [Option<RenderAttachment<'p>>],
     extent: Extent,
 }
 
 impl<'p> RenderPass<'p> {
-    pub(in crate::gpu) fn new(
-        recorder: Recorder<'p>,
-        formats: &'p Formats,
-        colors: &'p [Option<Drawn<'p>>],
+    pub(super) fn new(
+        recorder: PassRecorder<'p>,
+        formats: &'p AttachmentFormats,
+        colors: &'p [Option<RenderAttachment<'p>>],
         extent: Extent,
     ) -> Self {
         Self { recorder, formats, colors, extent }
@@ -92,54 +97,49 @@ impl<'p> RenderPass<'p> {
 
     /// Draws with `pipeline`.
     pub fn draw(&mut self, pipeline: &GraphicsPipeline, draw: &Draw<'_>) -> Result<()> {
-        let (name, layout) = (self.recorder.name, &pipeline.0.layout);
-        self.recorder.slot.device.owns(&layout.device, name, &layout.label)?;
+        let name = self.recorder.name;
+        let layout = pipeline.layout();
+        self.recorder.device().check_owns(&layout.device, name, &layout.label)?;
         let Some(compiled) = pipeline.compiled_for(name, self.formats, self.colors)? else { return Ok(()) };
+
         let viewport = draw.viewport.unwrap_or(self.extent.rect());
         let scissor = draw.scissor.unwrap_or(viewport).intersect(viewport).intersect(self.extent.rect());
-        if scissor.is_empty() || (draw.indirect.is_none() && (draw.vertices.is_empty() || draw.instances.is_empty())) {
+        let has_no_vertices = draw.indirect.is_none() && (draw.vertices.is_empty() || draw.instances.is_empty());
+        if scissor.is_empty() || has_no_vertices {
             return Ok(());
         }
-        self.set_dynamic_state(viewport, scissor, draw.stencil_reference)?;
-        self.recorder.set_pipeline(compiled, &pipeline.0);
+
+        self.set_dynamic_state(DynamicState { viewport, scissor, stencil_reference: draw.stencil_reference })?;
+        self.recorder.bind_pipeline(compiled, pipeline.shared());
         self.recorder.bind(layout, draw.bindings, draw.push)?;
         self.bind_vertices(pipeline, draw)?;
         self.bind_indices(draw)?;
-
-        let (raw, commands) = self.recorder.raw();
-        let (count, instances) = (draw.vertices.len() as u32, draw.instances.len() as u32);
-        let (first, first_instance) = (draw.vertices.start, draw.instances.start);
-        let words = if draw.indices.is_some() { 5 } else { 4 };
-        let arguments = |slice: BufferSlice<'_>| Ok((self.recorder.arguments(slice, 4 * words)?, slice.offset));
-        let indirect = draw.indirect.map(arguments).transpose()?;
         // SAFETY: the pipeline was compiled for these attachments, all that it needs is bound, and every range known to
         // the host is checked. Robust buffer access bounds the vertices that indices name.
-        unsafe {
-            match (indirect, draw.indices.is_some()) {
-                (None, false) => raw.cmd_draw(commands, count, instances, first, first_instance),
-                (None, true) => raw.cmd_draw_indexed(commands, count, instances, first, 0, first_instance),
-                (Some((buffer, offset)), false) => raw.cmd_draw_indirect(commands, buffer, offset, 1, 0),
-                (Some((buffer, offset)), true) => raw.cmd_draw_indexed_indirect(commands, buffer, offset, 1, 0),
-            }
-        }
-        self.recorder.slot.log.counters.draws += 1;
+        unsafe { self.cmd_draw(draw) }?;
+        self.recorder.encoder.count_draw();
         Ok(())
     }
 
     /// Sets the stencil to `value` within `rect`.
     pub fn clear_stencil(&mut self, rect: Rect, value: u8) -> Result<()> {
-        let (name, has_stencil) = (self.recorder.name, self.formats.depth == Some(Format::DepthStencil));
-        ensure!(has_stencil, MissingAttachment, "pass '{name}' has no stencil; add Format::DepthStencil to its target");
+        ensure!(
+            self.formats.has_stencil(),
+            MissingAttachment,
+            "pass '{}' has no stencil; add Format::DepthStencil to its target",
+            self.recorder.name
+        );
         let rect = rect.intersect(self.extent.rect());
-        if !rect.is_empty() {
-            let clear_value = Clear::DepthStencil(0.0, value).raw(false);
-            let attachment =
-                vk::ClearAttachment { aspect_mask: vk::ImageAspectFlags::STENCIL, color_attachment: 0, clear_value };
-            let area = vk::ClearRect { rect: raw_rect(rect), base_array_layer: 0, layer_count: 1 };
-            let (raw, commands) = self.recorder.raw();
-            // SAFETY: the pass has a stencil attachment, and the rectangle is inside it.
-            unsafe { raw.cmd_clear_attachments(commands, &[attachment], &[area]) };
+        if rect.is_empty() {
+            return Ok(());
         }
+        let attachment = vk::ClearAttachment::default()
+            .aspect_mask(vk::ImageAspectFlags::STENCIL)
+            .clear_value(Clear::DepthStencil(0.0, value).raw(false));
+        let area = vk::ClearRect { rect: rect_2d(rect), base_array_layer: 0, layer_count: 1 };
+        let (device, commands) = self.recorder.raw();
+        // SAFETY: the pass has a stencil attachment, and the rectangle is inside it.
+        unsafe { device.cmd_clear_attachments(commands, &[attachment], &[area]) };
         Ok(())
     }
 
@@ -150,73 +150,128 @@ impl<'p> RenderPass<'p> {
     /// pass declared. Your own objects must live until the frame is complete.
     pub unsafe fn raw<T>(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T) -> T {
         self.recorder.forget_bindings();
-        let (raw, commands) = self.recorder.raw();
-        record(raw, commands)
+        let (device, commands) = self.recorder.raw();
+        record(device, commands)
     }
 
-    fn set_dynamic_state(&mut self, viewport: Rect, scissor: Rect, reference: u8) -> Result<()> {
-        if self.recorder.slot.bound.dynamic == Some((viewport, scissor, reference)) {
+    /// Records whichever of Vulkan's four draw commands `draw` asks for.
+    ///
+    /// # Safety
+    /// All that it reads must be bound and checked, but for its indirect arguments.
+    unsafe fn cmd_draw(&self, draw: &Draw<'_>) -> Result<()> {
+        let (device, commands) = self.recorder.raw();
+        let count = draw.vertices.len() as u32;
+        let first = draw.vertices.start;
+        let instance_count = draw.instances.len() as u32;
+        let first_instance = draw.instances.start;
+        match (draw.indirect, draw.indices) {
+            // SAFETY: by the caller's promise.
+            (None, None) => unsafe { device.cmd_draw(commands, count, instance_count, first, first_instance) },
+            // SAFETY: by the caller's promise.
+            (None, Some(_)) => unsafe {
+                device.cmd_draw_indexed(commands, count, instance_count, first, 0, first_instance)
+            },
+            (Some(arguments), None) => {
+                let buffer = self.recorder.indirect_arguments::<vk::DrawIndirectCommand>(arguments)?;
+                // SAFETY: by the caller's promise. The arguments are inside the buffer, and their values are trusted.
+                unsafe { device.cmd_draw_indirect(commands, buffer, arguments.offset, 1, 0) };
+            }
+            (Some(arguments), Some(_)) => {
+                let buffer = self.recorder.indirect_arguments::<vk::DrawIndexedIndirectCommand>(arguments)?;
+                // SAFETY: as above.
+                unsafe { device.cmd_draw_indexed_indirect(commands, buffer, arguments.offset, 1, 0) };
+            }
+        }
+        Ok(())
+    }
+
+    fn set_dynamic_state(&mut self, state: DynamicState) -> Result<()> {
+        if self.recorder.encoder.bound().dynamic == Some(state) {
             return Ok(());
         }
+        let DynamicState { viewport, scissor, stencil_reference } = state;
         // A viewport of this size that touches the target is also within `viewportBoundsRange`.
-        let (name, most) = (self.recorder.name, self.recorder.slot.device.limits().image_size);
-        let fits = viewport.width.max(viewport.height) <= most;
-        ensure!(fits, Value, "pass '{name}': the viewport is {viewport}; the device allows {most} pixels a side");
-        let ([x, y], [width, height]) = (viewport.origin().into(), viewport.extent().as_vec2().into());
-        let (raw, commands) = self.recorder.raw();
+        let most = self.recorder.device().limits().image_size;
+        ensure!(
+            viewport.width.max(viewport.height) <= most,
+            Value,
+            "pass '{}': the viewport is {viewport}; the device allows {most} pixels a side",
+            self.recorder.name
+        );
+        let viewport = vk::Viewport {
+            x: viewport.x as f32,
+            y: viewport.y as f32,
+            width: viewport.width as f32,
+            height: viewport.height as f32,
+            min_depth: 0.0,
+            max_depth: 1.0,
+        };
+        let (device, commands) = self.recorder.raw();
         // SAFETY: the viewport is checked above, and the scissor is inside the target.
         unsafe {
-            raw.cmd_set_viewport(commands, 0, &[vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }]);
-            raw.cmd_set_scissor(commands, 0, &[raw_rect(scissor)]);
-            raw.cmd_set_stencil_reference(commands, vk::StencilFaceFlags::FRONT_AND_BACK, reference.into());
+            device.cmd_set_viewport(commands, 0, &[viewport]);
+            device.cmd_set_scissor(commands, 0, &[rect_2d(scissor)]);
+            device.cmd_set_stencil_reference(commands, vk::StencilFaceFlags::FRONT_AND_BACK, stencil_reference.into());
         }
-        self.recorder.slot.bound.dynamic = Some((viewport, scissor, reference));
+        self.recorder.encoder.bound().dynamic = Some(state);
         Ok(())
     }
 
     fn bind_vertices(&self, pipeline: &GraphicsPipeline, draw: &Draw<'_>) -> Result<()> {
-        let (name, label, layouts) = (self.recorder.name, &pipeline.0.layout.label, &pipeline.0.vertex_buffers);
-        let (needed, given) = (layouts.len(), draw.vertex_buffers.len());
+        let name = self.recorder.name;
+        let label = &pipeline.layout().label;
+        let needed = pipeline.vertex_buffers().len();
+        let given = draw.vertex_buffers.len();
         ensure!(needed == given, VertexLayout, "pass '{name}': '{label}' takes {needed} vertex buffer(s), not {given}");
-        let access =
-            Access::new(Stages::VERTEX_ATTRIBUTE_INPUT, Mask::VERTEX_ATTRIBUTE_READ, vk::ImageLayout::UNDEFINED);
-        for (layout, &slice) in layouts.iter().zip(draw.vertex_buffers) {
-            let place = format_args!("pass '{name}', pipeline '{label}', vertex buffer {}", layout.binding);
-            let elements = match layout.input_rate {
-                _ if draw.indirect.is_some() => 1,
-                vk::VertexInputRate::INSTANCE => draw.instances.end,
-                _ if draw.indices.is_some() => 1,
-                _ => draw.vertices.end,
+
+        let access = Access::buffer(Stages::VERTEX_ATTRIBUTE_INPUT, AccessMask::VERTEX_ATTRIBUTE_READ);
+        for (input, &slice) in pipeline.vertex_buffers().iter().zip(draw.vertex_buffers) {
+            let place = format_args!("pass '{name}', pipeline '{label}', vertex buffer {}", input.binding);
+            // Where only the GPU knows how many are read, there must at least be one.
+            let elements = if draw.indirect.is_some() {
+                1
+            } else if input.input_rate == vk::VertexInputRate::INSTANCE {
+                draw.instances.end
+            } else if draw.indices.is_some() {
+                1
+            } else {
+                draw.vertices.end
             };
-            let (bytes, size) = ((u64::from(elements) * u64::from(layout.stride)).max(1), slice.size);
-            ensure!(bytes <= size, OutOfBounds, "{place}: the draw reads {bytes} bytes, but the slice has {size}");
-            let buffer = self.recorder.buffer(&place, slice, access, 4)?;
-            let (raw, commands) = self.recorder.raw();
+            check_reads_inside(&place, elements, input.stride, slice)?;
+            let buffer = self.recorder.checked_buffer(&place, slice, access, VERTEX_ALIGNMENT)?;
+            let (device, commands) = self.recorder.raw();
             // SAFETY: the slice is inside the buffer, and the frame holds that.
-            unsafe { raw.cmd_bind_vertex_buffers(commands, layout.binding, &[buffer], &[slice.offset]) };
+            unsafe { device.cmd_bind_vertex_buffers(commands, input.binding, &[buffer], &[slice.offset]) };
         }
         Ok(())
     }
 
     fn bind_indices(&self, draw: &Draw<'_>) -> Result<()> {
-        let (slice, width, kind) = match draw.indices {
+        let (slice, index_bytes, index_type) = match draw.indices {
             None => return Ok(()),
             Some(Indices::U16(slice)) => (slice, 2, vk::IndexType::UINT16),
             Some(Indices::U32(slice)) => (slice, 4, vk::IndexType::UINT32),
         };
         let place = format_args!("pass '{}', index buffer", self.recorder.name);
         let count = if draw.indirect.is_some() { 1 } else { draw.vertices.end };
-        let (bytes, size) = (u64::from(count) * u64::from(width), slice.size);
-        ensure!(bytes <= size, OutOfBounds, "{place}: the draw reads {bytes} bytes, but the slice has {size}");
-        let access = Access::new(Stages::INDEX_INPUT, Mask::INDEX_READ, vk::ImageLayout::UNDEFINED);
-        let buffer = self.recorder.buffer(&place, slice, access, width)?;
-        let (raw, commands) = self.recorder.raw();
+        check_reads_inside(&place, count, index_bytes, slice)?;
+        let access = Access::buffer(Stages::INDEX_INPUT, AccessMask::INDEX_READ);
+        let buffer = self.recorder.checked_buffer(&place, slice, access, index_bytes)?;
+        let (device, commands) = self.recorder.raw();
         // SAFETY: the slice is inside the buffer and aligned, and the frame holds the buffer.
-        unsafe { raw.cmd_bind_index_buffer(commands, buffer, slice.offset, kind) };
+        unsafe { device.cmd_bind_index_buffer(commands, buffer, slice.offset, index_type) };
         Ok(())
     }
 }
 
-fn raw_rect(Rect { x, y, width, height }: Rect) -> vk::Rect2D {
+fn check_reads_inside(place: &dyn Display, elements: u32, stride: u32, slice: BufferSlice<'_>) -> Result<()> {
+    // Even with a stride of 0, the offset that is bound must be inside the buffer.
+    let bytes = (u64::from(elements) * u64::from(stride)).max(1);
+    let size = slice.size;
+    ensure!(bytes <= size, OutOfBounds, "{place}: the draw reads {bytes} bytes, but the slice has {size}");
+    Ok(())
+}
+
+pub(super) fn rect_2d(Rect { x, y, width, height }: Rect) -> vk::Rect2D {
     vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } }
 }

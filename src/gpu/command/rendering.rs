@@ -4,20 +4,26 @@
 //! a `VkFramebuffer` the image views; both would need caches, and would hide barriers inside subpass dependencies. Here
 //! every barrier is the frame's own, and a pipeline depends on formats alone.
 
-use ash::vk::{self, AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stages};
+use ash::vk::{self, AccessFlags2 as AccessMask, ImageLayout, PipelineStageFlags2 as Stages};
 use smallvec::SmallVec;
 
+use super::encoder::Encoder;
 use super::frame::Frame;
-use super::recorder::Recorder;
-use super::render_pass::{Draw, RenderPass};
-use super::usage::{Need, Needs, Use};
+use super::recorder::PassRecorder;
+use super::render_pass::{Draw, RenderPass, rect_2d};
+use super::usage::{PassUses, ResolvedUse, Use};
 use crate::error::{Result, ensure};
-use crate::gpu::format::{Format, Numeric};
+use crate::geometry::Extent;
+use crate::gpu::pipeline::graphics::GraphicsPipelineDesc;
+use crate::gpu::pipeline::shader::{Shader, built_in};
 use crate::gpu::profile::log::PassKind;
-use crate::gpu::resource::framebuffer::{Load, Store, Target};
-use crate::gpu::resource::image::{Image, View};
+use crate::gpu::resource::attachment::{Load, Store};
+use crate::gpu::resource::attachment_set::{AttachmentSet, RenderAttachment, USUAL_COLORS};
+use crate::gpu::resource::image::Image;
+use crate::gpu::resource::target::Target;
+use crate::gpu::resource::view::ViewKind;
 use crate::gpu::sync::access::Access;
-use crate::gpu::sync::tracker::Contents;
+use crate::gpu::sync::state::Contents;
 
 /// A render pass: its name, its target, and all else that its draws use.
 #[derive(Clone, Copy, Debug)]
@@ -41,133 +47,6 @@ impl<'a> PassDesc<'a> {
     }
 }
 
-/// All that a pipeline must know of its attachments.
-#[derive(Clone, PartialEq)]
-pub(in crate::gpu) struct Formats {
-    /// `None` for an attachment that the other plane has.
-    pub colors: SmallVec<[Option<Format>; 8]>,
-    pub depth: Option<Format>,
-    pub samples: u32,
-}
-
-impl Formats {
-    pub fn is_partial(&self) -> bool {
-        self.colors.contains(&None)
-    }
-}
-
-/// An attachment as it is drawn to.
-#[derive(Clone, Copy)]
-pub(in crate::gpu) struct Drawn<'a> {
-    pub image: &'a Image,
-    /// The image that users see, if `image` is its twin.
-    shown: Option<&'a Image>,
-    resolve: Option<&'a Image>,
-    load: Load,
-    store: Store,
-}
-
-/// The attachments that one `vkCmdBeginRendering` can have. A target is one plane, unless it is multisampled and has
-/// integer attachments that cannot be: those form a second plane, with a depth attachment of its own.
-pub(in crate::gpu) struct Plane<'a> {
-    pub colors: SmallVec<[Option<Drawn<'a>>; 8]>,
-    pub depth: Option<Drawn<'a>>,
-    pub formats: Formats,
-}
-
-impl<'a> Plane<'a> {
-    pub fn of(target: Target<'a>) -> impl Iterator<Item = Self> {
-        let has_twin = move |index: usize| target.details(index).2.is_some();
-        let count = target.images().count();
-        let split = (0..count).any(has_twin) && !(0..count).all(has_twin);
-        (0..=usize::from(split)).map(move |plane| {
-            let drawn = |index: usize, image: &'a Image| {
-                let (load, store, twin) = target.details(index);
-                let depth = image.format().is_depth();
-                match (twin, split, plane) {
-                    (Some(twin), _, 0) => {
-                        let resolve = (!(split && depth)).then_some(image);
-                        Some(Drawn { image: twin, shown: Some(image), resolve, load, store })
-                    }
-                    (None, true, 0) => None,
-                    (Some(_), ..) if !depth => None,
-                    // What a multisampled attachment discards is its samples, and never the picture.
-                    _ => {
-                        let store = if target.samples() > 1 { Store::Keep } else { store };
-                        Some(Drawn { image, shown: None, resolve: None, load, store })
-                    }
-                }
-            };
-            let colors: SmallVec<_> = target.colors().iter().enumerate().map(|(i, image)| drawn(i, image)).collect();
-            let depth = target.depth().and_then(|image| drawn(colors.len(), image));
-            let format = |drawn: &Option<Drawn<'_>>| drawn.map(|drawn| drawn.image.format());
-            let samples = colors.iter().chain([&depth]).flatten().next().map_or(1, |drawn| drawn.image.desc().samples);
-            Self {
-                formats: Formats { colors: colors.iter().map(format).collect(), depth: format(&depth), samples },
-                colors,
-                depth,
-            }
-        })
-    }
-
-    fn attachments(&mut self) -> impl Iterator<Item = (usize, &mut Drawn<'a>)> {
-        self.colors.iter_mut().chain([&mut self.depth]).enumerate().filter_map(|(i, drawn)| Some((i, drawn.as_mut()?)))
-    }
-}
-
-impl<'a> Drawn<'a> {
-    fn layout(&self) -> Layout {
-        if self.image.format().is_depth() {
-            Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
-        } else {
-            Layout::COLOR_ATTACHMENT_OPTIMAL
-        }
-    }
-
-    fn needs(&self) -> impl Iterator<Item = Need<'a>> + use<'a> {
-        let (keep, layout) = (self.load == Load::Keep, self.layout());
-        // Every resolve, even of depth, counts as a colour attachment access.
-        let color = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, Mask::COLOR_ATTACHMENT_WRITE, layout);
-        let tests = Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS;
-        let depth = Mask::DEPTH_STENCIL_ATTACHMENT_READ | Mask::DEPTH_STENCIL_ATTACHMENT_WRITE;
-        let access = match (self.image.format().is_depth(), self.resolve) {
-            // Blending after a clear reads only what the pass itself wrote.
-            (false, _) if !keep => color,
-            (false, _) => Access { mask: color.mask | Mask::COLOR_ATTACHMENT_READ, ..color },
-            (true, None) => Access::new(tests, depth, layout),
-            (true, Some(_)) => Access::new(tests | color.stages, depth | Mask::COLOR_ATTACHMENT_READ, layout),
-        };
-        // A resolve replaces every pixel, but a pass that fails must not blank a picture that it was to keep.
-        let resolve = self.resolve.map(|image| Need { resource: image.into(), access: color, discard: !keep });
-        [Need { resource: self.image.into(), access, discard: !keep }].into_iter().chain(resolve)
-    }
-
-    fn raw(&self) -> Result<vk::RenderingAttachmentInfo<'static>> {
-        let (load_op, clear) = match self.load {
-            Load::Clear => (vk::AttachmentLoadOp::CLEAR, self.image.0.clear),
-            Load::ClearTo(clear) => (vk::AttachmentLoadOp::CLEAR, clear),
-            Load::Keep => (vk::AttachmentLoadOp::LOAD, self.image.0.clear),
-            Load::Discard => (vk::AttachmentLoadOp::DONT_CARE, self.image.0.clear),
-        };
-        let info = vk::RenderingAttachmentInfo::default()
-            .image_view(self.image.view(View::Attachment)?)
-            .image_layout(self.layout())
-            .load_op(load_op)
-            .store_op(if self.store == Store::Keep {
-                vk::AttachmentStoreOp::STORE
-            } else {
-                vk::AttachmentStoreOp::DONT_CARE
-            })
-            .clear_value(clear.raw(self.image.is_linear_light()));
-        let Some(resolve) = self.resolve else { return Ok(info) };
-        let averaged = resolve.format().numeric() == Numeric::Float && !resolve.format().is_depth();
-        Ok(info
-            .resolve_mode(if averaged { vk::ResolveModeFlags::AVERAGE } else { vk::ResolveModeFlags::SAMPLE_ZERO })
-            .resolve_image_view(resolve.view(View::Attachment)?)
-            .resolve_image_layout(self.layout()))
-    }
-}
-
 impl Frame<'_> {
     /// Records a render pass, after the barriers that its target and its uses need.
     ///
@@ -180,85 +59,170 @@ impl Frame<'_> {
     ) -> Result<()> {
         let PassDesc { name, target, .. } = *desc;
         target.check(name, self.device())?;
-        let (loads, most) = (desc.loads.len(), target.images().count());
+        let loads = desc.loads.len();
+        let most = target.images().count();
         ensure!(
             loads <= most,
             TooManyAttachments,
             "pass '{name}' has {loads} loads for {most} attachment(s); drop the rest"
         );
-        let mut needs = Needs::of(name, desc.uses, Stages::FRAGMENT_SHADER)?;
-        let mut planes: SmallVec<[Plane<'_>; 2]> = Plane::of(target).collect();
+
+        let mut uses = PassUses::resolve(name, desc.uses, Stages::FRAGMENT_SHADER)?;
+        let mut sets = AttachmentSet::of(target);
         ensure!(
-            planes.len() == 1 || needs.0.iter().all(|need| !need.access.writes()),
+            sets.len() == 1 || uses.as_slice().iter().all(|resolved| !resolved.access.writes()),
             SampleMismatch,
             "pass '{name}' must be drawn twice on this device, so it cannot write storage; use a target of one sample"
         );
-        for (index, drawn) in planes.iter_mut().flat_map(Plane::attachments) {
-            drawn.load = desc.loads.get(index).copied().or(desc.load).unwrap_or(drawn.load);
-            let image = drawn.shown.unwrap_or(drawn.image);
-            drawn
-                .load
-                .check(format_args!("pass '{name}', attachment {index} ('{}')", image.label()), image.format())?;
-            if drawn.load == Load::Keep && !self.prepare_to_keep(name, target, drawn)? {
-                drawn.load = Load::Clear;
-            }
-            drawn.needs().try_for_each(|need| needs.add(name, need))?;
+        for (index, attachment) in sets.iter_mut().flat_map(AttachmentSet::attachments_mut) {
+            attachment.load = self.choose_load(desc, index, attachment)?;
+            attachment_uses(attachment).try_for_each(|resolved| uses.add(name, resolved))?;
         }
 
-        let area = vk::Rect2D::from(vk::Extent2D { width: target.extent().width, height: target.extent().height });
-        self.record(name, PassKind::Render, &needs, |slot| {
-            for plane in &mut planes {
-                let raw = |drawn: &Option<Drawn<'_>>| drawn.as_ref().map_or(Ok(Default::default()), Drawn::raw);
-                let colors = plane.colors.iter().map(raw).collect::<Result<SmallVec<[_; 8]>>>()?;
-                let depth = raw(&plane.depth)?;
-                let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
-                if plane.depth.is_some() {
-                    info = info.depth_attachment(&depth);
-                }
-                if plane.formats.depth == Some(Format::DepthStencil) {
-                    info = info.stencil_attachment(&depth);
-                }
-                // SAFETY: the attachments agree in size and samples, and the barriers have put them in these layouts.
-                unsafe { slot.device.raw().cmd_begin_rendering(slot.commands, &info) };
-                let recorder = Recorder::new(slot, name, &needs.0, vk::PipelineBindPoint::GRAPHICS);
-                let result = record(&mut RenderPass::new(recorder, &plane.formats, &plane.colors, target.extent()));
-                // SAFETY: it ends the rendering from above.
-                unsafe { slot.device.raw().cmd_end_rendering(slot.commands) };
-                for (_, drawn) in plane.attachments() {
-                    if drawn.store == Store::Discard {
-                        slot.tracker.state(drawn.image.into()).contents = Contents::Blank;
-                    }
-                    if let Some(shown) = drawn.shown {
-                        slot.tracker.state(shown.into()).contents = Contents::Resolved;
-                    }
-                }
+        self.record_pass(name, PassKind::Render, &uses, |encoder| {
+            for set in &sets {
+                begin_rendering(encoder, set, target.extent())?;
+                let recorder = PassRecorder::new(encoder, name, uses.declarations(), vk::PipelineBindPoint::GRAPHICS);
+                let result = record(&mut RenderPass::new(recorder, &set.formats, &set.colors, target.extent()));
+                end_rendering(encoder, set);
                 result?;
             }
             Ok(())
         })
     }
 
-    /// Whether an attachment has contents to load. A twin first catches up with what was done to its image elsewhere,
-    /// which the resolve would otherwise undo.
-    fn prepare_to_keep(&mut self, name: &str, target: Target<'_>, drawn: &Drawn<'_>) -> Result<bool> {
-        let mut contents = |image: &Image| self.slot.tracker.state(image.into()).contents.clone();
-        let (Some(shown), Some(spread)) = (drawn.shown, target.spread()) else {
-            return Ok(!matches!(contents(drawn.image), Contents::Blank));
-        };
-        match contents(shown) {
-            Contents::Blank | Contents::Cleared => return Ok(false),
-            Contents::Resolved => return Ok(!matches!(contents(drawn.image), Contents::Blank)),
-            Contents::Staged(_) | Contents::Written => {}
+    /// The load operation that the pass asks for, or a clear if it would keep contents that do not exist.
+    fn choose_load(&mut self, desc: &PassDesc<'_>, index: usize, attachment: &RenderAttachment<'_>) -> Result<Load> {
+        let name = desc.name;
+        let load = desc.loads.get(index).copied().or(desc.load).unwrap_or(attachment.load);
+        let image = attachment.visible.unwrap_or(attachment.image);
+        load.check(format_args!("pass '{name}', attachment {index} ('{}')", image.label()), image.format())?;
+        if load == Load::Keep && !self.prepare_to_keep(name, attachment)? {
+            return Ok(Load::Clear);
         }
+        Ok(load)
+    }
+
+    /// Whether an attachment has contents to load. An MSAA image first catches up with what was done elsewhere to the
+    /// image that it resolves to, which the resolve would otherwise undo.
+    fn prepare_to_keep(&mut self, pass: &str, attachment: &RenderAttachment<'_>) -> Result<bool> {
+        if let Some(visible) = attachment.visible {
+            match self.contents(visible) {
+                Contents::Blank | Contents::Cleared => return Ok(false),
+                Contents::AwaitingUpload | Contents::Written => self.unresolve(pass, visible, attachment.image)?,
+                Contents::Resolved => {}
+            }
+        }
+        Ok(self.contents(attachment.image) != Contents::Blank)
+    }
+
+    /// Copies each pixel of `visible` to every sample of `msaa_image`. Vulkan has no command for that, so it is a draw.
+    fn unresolve(&mut self, pass: &str, visible: &Image, msaa_image: &Image) -> Result<()> {
         ensure!(
-            shown.format().numeric() == Numeric::Float && !shown.format().is_depth(),
+            visible.format().is_float_color(),
             SampleMismatch,
-            "pass '{name}' cannot keep {shown:?}, which was changed apart from its multisampled framebuffer; change it \
-             in a pass on the framebuffer, or use Load::Clear"
+            "pass '{pass}' cannot keep {visible:?}, which was changed apart from its multisampled framebuffer; change \
+             it in a pass on the framebuffer, or use Load::Clear"
         );
-        let (uses, draw) = (&[Use::sampled(shown)], Draw { bindings: &[shown.nearest()], ..Draw::vertices(3) });
-        let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("spread to samples", drawn.image) };
-        self.pass(&desc, |pass| pass.draw(spread, &draw))?;
-        Ok(true)
+        let vertex = Shader::fullscreen()?;
+        let fragment = built_in!("unresolve.frag")?;
+        let pipeline = self.graphics_pipeline(&GraphicsPipelineDesc::new("unresolve", &vertex, &fragment))?;
+        let uses = &[Use::sampled(visible)];
+        let desc = PassDesc { uses, load: Some(Load::Discard), ..PassDesc::new("unresolve", msaa_image) };
+        self.pass(&desc, |pass| pass.draw(&pipeline, &Draw { bindings: &[visible.nearest()], ..Draw::vertices(3) }))
+    }
+}
+
+fn attachment_layout(image: &Image) -> ImageLayout {
+    if image.format().is_depth() {
+        ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
+    } else {
+        ImageLayout::COLOR_ATTACHMENT_OPTIMAL
+    }
+}
+
+/// What a pass does to an attachment, and to the image that it resolves to.
+fn attachment_uses<'a>(attachment: &RenderAttachment<'a>) -> impl Iterator<Item = ResolvedUse<'a>> + use<'a> {
+    let layout = attachment_layout(attachment.image);
+    let keeps = attachment.load == Load::Keep;
+    // Every resolve, even of depth, reads and writes as a colour attachment does.
+    let color_write = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, AccessMask::COLOR_ATTACHMENT_WRITE, layout);
+
+    let mut access = color_write;
+    if attachment.image.format().is_depth() {
+        access.stages = Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS;
+        access.mask = AccessMask::DEPTH_STENCIL_ATTACHMENT_READ | AccessMask::DEPTH_STENCIL_ATTACHMENT_WRITE;
+        if attachment.resolve_target().is_some() {
+            access.stages |= Stages::COLOR_ATTACHMENT_OUTPUT;
+            access.mask |= AccessMask::COLOR_ATTACHMENT_READ;
+        }
+    } else if keeps {
+        // Without a load, blending reads only what the pass itself wrote.
+        access.mask |= AccessMask::COLOR_ATTACHMENT_READ;
+    }
+
+    let drawn = ResolvedUse { resource: attachment.image.into(), access, discard: !keeps };
+    // A resolve replaces every pixel, but a pass that fails must not blank a picture that it was to keep.
+    let resolve = |image: &'a Image| ResolvedUse { resource: image.into(), access: color_write, discard: !keeps };
+    std::iter::once(drawn).chain(attachment.resolve_target().map(resolve))
+}
+
+/// An attachment that the set lacks has a null view.
+fn attachment_info(attachment: &Option<RenderAttachment<'_>>) -> Result<vk::RenderingAttachmentInfo<'static>> {
+    let Some(attachment) = attachment else { return Ok(vk::RenderingAttachmentInfo::default()) };
+    let image = attachment.image;
+    let (load_op, clear) = match attachment.load {
+        Load::Clear => (vk::AttachmentLoadOp::CLEAR, image.clear_value()),
+        Load::ClearTo(clear) => (vk::AttachmentLoadOp::CLEAR, clear),
+        Load::Keep => (vk::AttachmentLoadOp::LOAD, image.clear_value()),
+        Load::Discard => (vk::AttachmentLoadOp::DONT_CARE, image.clear_value()),
+    };
+    let store_op = match attachment.store {
+        Store::Keep => vk::AttachmentStoreOp::STORE,
+        Store::Discard => vk::AttachmentStoreOp::DONT_CARE,
+    };
+    let info = vk::RenderingAttachmentInfo::default()
+        .image_view(image.view(ViewKind::Attachment)?)
+        .image_layout(attachment_layout(image))
+        .load_op(load_op)
+        .store_op(store_op)
+        .clear_value(clear.raw(image.is_linear_light()));
+
+    let Some(resolved) = attachment.resolve_target() else { return Ok(info) };
+    let averages = resolved.format().is_float_color();
+    Ok(info
+        .resolve_mode(if averages { vk::ResolveModeFlags::AVERAGE } else { vk::ResolveModeFlags::SAMPLE_ZERO })
+        .resolve_image_view(resolved.view(ViewKind::Attachment)?)
+        .resolve_image_layout(attachment_layout(resolved)))
+}
+
+/// The barriers for `attachment_uses` must have been recorded.
+fn begin_rendering(encoder: &Encoder, set: &AttachmentSet<'_>, extent: Extent) -> Result<()> {
+    let colors = set.colors.iter().map(attachment_info).collect::<Result<SmallVec<[_; USUAL_COLORS]>>>()?;
+    let depth = attachment_info(&set.depth)?;
+    let mut info =
+        vk::RenderingInfo::default().render_area(rect_2d(extent.rect())).layer_count(1).color_attachments(&colors);
+    if set.depth.is_some() {
+        info = info.depth_attachment(&depth);
+    }
+    if set.formats.has_stencil() {
+        info = info.stencil_attachment(&depth);
+    }
+    // SAFETY: the attachments agree in size and samples, and the barriers have put them in these layouts.
+    unsafe { encoder.device().raw().cmd_begin_rendering(encoder.commands(), &info) };
+    Ok(())
+}
+
+/// Ends the rendering, and notes what its store operations and resolves leave in each image.
+fn end_rendering(encoder: &mut Encoder, set: &AttachmentSet<'_>) {
+    // SAFETY: it follows `begin_rendering`.
+    unsafe { encoder.device().raw().cmd_end_rendering(encoder.commands()) };
+    for attachment in set.attachments() {
+        if attachment.store == Store::Discard {
+            encoder.state(attachment.image.into()).contents = Contents::Blank;
+        }
+        if let Some(visible) = attachment.visible {
+            encoder.state(visible.into()).contents = Contents::Resolved;
+        }
     }
 }

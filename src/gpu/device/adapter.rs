@@ -1,31 +1,22 @@
-//! What each physical device offers, and the choice between them.
+//! What each physical device offers.
 
 use std::ffi::CStr;
 
 use ash::{khr, vk};
 
-use super::instance::{Instance, failure, lists, no_driver, version_parts};
+use super::failure::{no_driver, vulkan_error};
+use super::format_support::query_format_support;
+use super::instance::{Instance, has_extension, version_parts};
+use super::kind::AdapterKind;
 use super::limits::Limits;
 use super::restrictions::Restrictions;
 use super::surface::Surface;
-use crate::error::{Error, Result};
-use crate::gpu::format::{Format, FormatSupport, Numeric};
+use crate::error::Result;
+use crate::gpu::format::{Format, FormatSupport};
 
-/// Names a device when the program does not.
-const DEVICE_VARIABLE: &str = "ASHGLOW_DEVICE";
-
-/// The kinds of device, in order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum AdapterKind {
-    /// A GPU with memory of its own.
-    Discrete,
-    /// A GPU that shares memory with the host.
-    Integrated,
-    /// A virtual GPU, or one that does not say.
-    Other,
-    /// A software driver, such as lavapipe.
-    Cpu,
-}
+/// What the one queue must be able to do.
+pub(super) const QUEUE_FLAGS: vk::QueueFlags =
+    vk::QueueFlags::from_raw(vk::QueueFlags::GRAPHICS.as_raw() | vk::QueueFlags::COMPUTE.as_raw());
 
 /// A physical device: plain data about what it is and what it can do.
 #[derive(Clone, Debug)]
@@ -54,7 +45,7 @@ pub struct Adapter {
     formats: Vec<FormatSupport>,
     pub(in crate::gpu) raw: vk::PhysicalDevice,
     pub(in crate::gpu) queue_family: u32,
-    pub(in crate::gpu) features: vk::PhysicalDeviceFeatures,
+    pub(super) features: vk::PhysicalDeviceFeatures,
     pub(in crate::gpu) extensions: Vec<vk::ExtensionProperties>,
 }
 
@@ -64,161 +55,138 @@ impl Adapter {
         Self::enumerate(&Instance::new(false, &[])?, None, &Restrictions::default())
     }
 
-    /// The device that `selector` names by index or by a part of its name. Without one, `ASHGLOW_DEVICE` does; and
-    /// without that, it is the first usable device of the best kind.
-    pub fn choose<'a>(adapters: &'a [Self], selector: Option<&str>) -> Result<&'a Self> {
-        let variable = std::env::var(DEVICE_VARIABLE).ok().filter(|value| !value.is_empty());
-        let wanted = selector.or(variable.as_deref());
-        let matches = |adapter: &&Self| match wanted.map(|text| (text.parse::<usize>(), text.to_lowercase())) {
-            None => true,
-            Some((Ok(index), _)) if index < adapters.len() || index < 10 => adapter.index == index,
-            Some((_, part)) => adapter.name.to_lowercase().contains(&part),
-        };
-        let Some(best) = adapters.iter().filter(matches).min_by_key(|a| (a.unusable.is_some(), a.kind)) else {
-            let Some(wanted) = wanted.filter(|_| !adapters.is_empty()) else {
-                return Err(no_driver("the loader lists no device"));
-            };
-            let source = if selector.is_some() { String::new() } else { format!(" (from {DEVICE_VARIABLE})") };
-            let names: Vec<String> = adapters.iter().map(|a| format!("{}: {}", a.index, a.name)).collect();
-            let names = names.join(", ");
-            return Err(Error::NoDevice(format!("no Vulkan device matches '{wanted}'{source}; choose from {names}")));
-        };
-        match &best.unusable {
-            None => Ok(best),
-            Some(why) => {
-                Err(Error::NoDevice(format!("{} {why}; update its driver or choose another device", best.name)))
-            }
-        }
-    }
-
     /// What the device can do with `format`.
     pub fn support(&self, format: Format) -> &FormatSupport {
         &self.formats[format as usize]
     }
 
-    pub(in crate::gpu) fn enumerate(
+    /// Whether the device can gather [`Statistics`](crate::gpu::Statistics).
+    pub fn has_statistics(&self) -> bool {
+        self.features.pipeline_statistics_query == vk::TRUE
+    }
+
+    /// With a `window`, a device that cannot present to it is unusable.
+    pub(super) fn enumerate(
         instance: &Instance,
         window: Option<&Surface>,
-        hide: &Restrictions,
+        restrictions: &Restrictions,
     ) -> Result<Vec<Self>> {
         // SAFETY: the instance is alive.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }.map_err(no_driver)?;
-        devices
-            .into_iter()
-            .enumerate()
-            .map(|(index, raw)| Self::query(&instance.raw, index, raw, window, hide))
-            .collect()
+        let mut adapters = Vec::new();
+        for (index, raw) in devices.into_iter().enumerate() {
+            // SAFETY: the device has just come from this instance.
+            adapters.push(unsafe { Self::query(&instance.raw, index, raw, window, restrictions) }?);
+        }
+        Ok(adapters)
     }
 
-    pub(in crate::gpu) fn query(
+    /// # Safety
+    /// `raw`, and `window` if there is one, must be of `instance`.
+    pub(super) unsafe fn query(
         instance: &ash::Instance,
         index: usize,
         raw: vk::PhysicalDevice,
         window: Option<&Surface>,
-        hide: &Restrictions,
+        restrictions: &Restrictions,
     ) -> Result<Self> {
-        // SAFETY: `raw` came from this instance, and these queries exist in every version of Vulkan.
-        let (properties, features, families, extensions) = unsafe {
-            (
-                instance.get_physical_device_properties(raw),
-                instance.get_physical_device_features(raw),
-                instance.get_physical_device_queue_family_properties(raw),
-                instance.enumerate_device_extension_properties(raw),
-            )
-        };
-        let extensions = extensions.map_err(|result| failure("vkEnumerateDeviceExtensionProperties", result))?;
-        let version = properties.api_version;
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut maintenance3 = vk::PhysicalDeviceMaintenance3Properties::default();
-        let mut maintenance4 = vk::PhysicalDeviceMaintenance4Properties::default();
-        if version >= vk::API_VERSION_1_2 {
-            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance3);
-            if version >= vk::API_VERSION_1_3 {
-                all = all.push_next(&mut maintenance4);
-            }
-            // SAFETY: each structure is core in the device's version.
-            unsafe { instance.get_physical_device_properties2(raw, &mut all) };
-        }
+        // SAFETY: by the caller's promise. These queries exist in every version of Vulkan.
+        let properties = unsafe { Properties::query(instance, raw) };
+        // SAFETY: as above.
+        let features = unsafe { instance.get_physical_device_features(raw) };
+        // SAFETY: as above.
+        let families = unsafe { instance.get_physical_device_queue_family_properties(raw) };
+        // SAFETY: as above.
+        let extensions = unsafe { instance.enumerate_device_extension_properties(raw) }
+            .map_err(|result| vulkan_error("vkEnumerateDeviceExtensionProperties", result))?;
+        // SAFETY: as above.
+        let support = |&format: &Format| unsafe { query_format_support(instance, raw, format, restrictions) };
 
-        // The largest buffer may be smaller than the largest allocation, and ours are rounded up to whole words.
-        let buffer_bytes = if version >= vk::API_VERSION_1_3 { maintenance4.max_buffer_size & !3 } else { u64::MAX };
-        let family = (0..).zip(&families).find(|&(index, family): &(u32, _)| {
-            family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && window.is_none_or(|surface| lists(&extensions, khr::swapchain::NAME) && surface.supports(raw, index))
-        });
+        let has_swapchain = has_extension(&extensions, khr::swapchain::NAME);
+        let can_present =
+            |family: usize| window.is_none_or(|surface| has_swapchain && surface.supports(raw, family as u32));
+        let family = (0..families.len())
+            .find(|&family| families[family].queue_flags.contains(QUEUE_FLAGS) && can_present(family));
+        let timestamp_bits = family.map_or(0, |family| families[family].timestamp_valid_bits);
+
         // Vulkan 1.3 makes mandatory every other feature that the device enables.
-        let unusable = match family {
-            _ if version < vk::API_VERSION_1_3 => Some("does not have Vulkan 1.3"),
-            _ if features.independent_blend == vk::FALSE => Some("does not have the feature independentBlend"),
-            None if window.is_some() => Some("cannot present to this window"),
-            None => Some("has no queue for both graphics and compute"),
-            Some(_) => None,
+        let core = &properties.core;
+        let unusable = if core.api_version < vk::API_VERSION_1_3 {
+            Some("does not have Vulkan 1.3")
+        } else if features.independent_blend == vk::FALSE {
+            Some("does not have the feature independentBlend")
+        } else if family.is_none() && window.is_some() {
+            Some("cannot present to this window")
+        } else if family.is_none() {
+            Some("has no queue for both graphics and compute")
+        } else {
+            None
         };
-        let (queue_family, timestamp_bits) = family.map_or((0, 0), |(i, family)| (i, family.timestamp_valid_bits));
-        let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
+        let limits = if restrictions.guaranteed_limits {
+            Limits::GUARANTEED
+        } else {
+            Limits::new(&core.limits, properties.allocation_bytes)
+        };
+
         Ok(Self {
             index,
-            name: text(properties.device_name_as_c_str()),
-            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
-            api_version: version_parts(version),
-            kind: hide.kind.unwrap_or(match properties.device_type {
-                vk::PhysicalDeviceType::DISCRETE_GPU => AdapterKind::Discrete,
-                vk::PhysicalDeviceType::INTEGRATED_GPU => AdapterKind::Integrated,
-                vk::PhysicalDeviceType::CPU => AdapterKind::Cpu,
-                _ => AdapterKind::Other,
-            }),
-            limits: match hide.guaranteed_limits {
-                true => Limits::GUARANTEED,
-                false => Limits::new(&properties.limits, maintenance3.max_memory_allocation_size.min(buffer_bytes)),
-            },
-            timestamp_bits: timestamp_bits.min(hide.timestamp_bits.unwrap_or(64)),
-            timestamp_period: properties.limits.timestamp_period,
-            fragment_stores: features.fragment_stores_and_atomics == vk::TRUE && !hide.guaranteed_limits,
+            name: text(core.device_name_as_c_str().ok()),
+            driver: properties.driver,
+            api_version: version_parts(core.api_version),
+            kind: restrictions.kind.unwrap_or(AdapterKind::of(core.device_type)),
+            limits,
+            timestamp_bits: timestamp_bits.min(restrictions.timestamp_bits.unwrap_or(u64::BITS)),
+            timestamp_period: core.limits.timestamp_period,
+            fragment_stores: features.fragment_stores_and_atomics == vk::TRUE && !restrictions.guaranteed_limits,
             unusable: unusable.map(str::to_owned),
-            formats: Format::ALL.iter().map(|&format| query_format(instance, raw, format, hide)).collect(),
+            formats: Format::ALL.iter().map(support).collect(),
             raw,
-            queue_family,
+            queue_family: family.unwrap_or(0) as u32,
             features,
             extensions,
         })
     }
 }
 
-fn query_format(
-    instance: &ash::Instance,
-    raw: vk::PhysicalDevice,
-    format: Format,
-    hide: &Restrictions,
-) -> FormatSupport {
-    type Feature = vk::FormatFeatureFlags;
-    type Usage = vk::ImageUsageFlags;
-    let query = |&candidate: &vk::Format| {
-        // SAFETY: `raw` came from this instance.
-        let features =
-            unsafe { instance.get_physical_device_format_properties(raw, candidate) }.optimal_tiling_features;
-        let sampled = features.contains(Feature::SAMPLED_IMAGE);
-        let target = features.intersects(Feature::COLOR_ATTACHMENT | Feature::DEPTH_STENCIL_ATTACHMENT);
-        let usage = if format.is_depth() { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
-        // The limit `framebufferIntegerColorSampleCounts` is only a floor: the format's own answer may offer more.
-        // SAFETY: as above. A combination that the device lacks is an error, not undefined behaviour.
-        let properties = unsafe {
-            let (kind, tiling, flags) =
-                (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, vk::ImageCreateFlags::empty());
-            let usage = usage | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-            instance.get_physical_device_image_format_properties(raw, candidate, kind, tiling, usage, flags)
-        };
-        let single = hide.without_integer_samples && format.numeric() != Numeric::Float;
-        let plain = hide.guaranteed_limits && !format.is_depth() && format.bytes() == 4 * format.channels();
-        FormatSupport {
-            raw: candidate,
-            target,
-            blend: features.contains(Feature::COLOR_ATTACHMENT_BLEND) && !plain,
-            sampled,
-            filter: features.contains(Feature::SAMPLED_IMAGE_FILTER_LINEAR) && !plain,
-            storage: features.contains(Feature::STORAGE_IMAGE) && !format.is_depth(),
-            sample_counts: properties.map_or(1, |found| if single { 1 } else { found.sample_counts.as_raw() }),
+/// What is needed from a device's properties, whose structures came with different versions of Vulkan.
+struct Properties {
+    core: vk::PhysicalDeviceProperties,
+    driver: String,
+    /// The most bytes in one image or buffer.
+    allocation_bytes: u64,
+}
+
+impl Properties {
+    /// # Safety
+    /// `raw` must be of `instance`.
+    unsafe fn query(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Self {
+        // SAFETY: by the caller's promise.
+        let core = unsafe { instance.get_physical_device_properties(raw) };
+        let has_maintenance4 = core.api_version >= vk::API_VERSION_1_3;
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut maintenance3 = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut maintenance4 = vk::PhysicalDeviceMaintenance4Properties::default();
+        if core.api_version >= vk::API_VERSION_1_2 {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance3);
+            if has_maintenance4 {
+                all = all.push_next(&mut maintenance4);
+            }
+            // SAFETY: by the caller's promise; and each structure is core in the device's version.
+            unsafe { instance.get_physical_device_properties2(raw, &mut all) };
         }
-    };
-    let shown = format.candidates().iter().filter(|&&candidate| Some(candidate) != hide.without_format);
-    shown.map(query).find(|support| support.target || !format.is_depth()).unwrap_or_default()
+
+        let mut allocation_bytes = maintenance3.max_memory_allocation_size;
+        if has_maintenance4 {
+            // The largest buffer may be smaller than the largest allocation, and ours are rounded up to whole words.
+            let whole_words = maintenance4.max_buffer_size / 4;
+            allocation_bytes = allocation_bytes.min(whole_words * 4);
+        }
+        let driver =
+            format!("{} {}", text(driver.driver_name_as_c_str().ok()), text(driver.driver_info_as_c_str().ok()));
+        Self { core, driver, allocation_bytes }
+    }
+}
+
+fn text(name: Option<&CStr>) -> String {
+    name.unwrap_or_default().to_string_lossy().into_owned()
 }

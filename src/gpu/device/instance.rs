@@ -4,12 +4,11 @@ use std::ffi::{CStr, c_char};
 
 use ash::{ext, khr, vk};
 
+use super::failure::{no_driver, no_layer, vulkan_error};
 use super::validation::ValidationLog;
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-const INSTALL_A_DRIVER: &str = "install your GPU's Vulkan driver, or Mesa's software one (on Debian and Ubuntu, the \
-                                packages libvulkan1 and mesa-vulkan-drivers)";
 
 /// Each is enabled if the loader has it.
 const OPTIONAL_EXTENSIONS: [&CStr; 2] = [ext::debug_utils::NAME, khr::portability_enumeration::NAME];
@@ -25,31 +24,15 @@ pub(in crate::gpu) struct Instance {
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
 }
 
-/// The error for a Vulkan call that failed.
-pub(in crate::gpu) fn failure(call: &'static str, result: vk::Result) -> Error {
-    match result {
-        vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
-            Error::OutOfMemory(call.into())
-        }
-        vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
-        vk::Result::ERROR_SURFACE_LOST_KHR => Error::SurfaceLost,
-        _ => Error::Vulkan { call, result },
-    }
-}
-
-pub(in crate::gpu) fn no_driver(cause: impl std::fmt::Display) -> Error {
-    Error::NoDevice(format!("no Vulkan driver was found ({cause}); {INSTALL_A_DRIVER}"))
-}
-
-pub(in crate::gpu) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub(in crate::gpu) fn has_extension(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
-pub(in crate::gpu) fn version_parts(version: u32) -> [u32; 3] {
+pub(super) fn version_parts(version: u32) -> [u32; 3] {
     [vk::api_version_major(version), vk::api_version_minor(version), vk::api_version_patch(version)]
 }
 
-pub(in crate::gpu) fn pointers(names: &[&CStr]) -> Vec<*const c_char> {
+pub(super) fn name_pointers(names: &[&CStr]) -> Vec<*const c_char> {
     names.iter().map(|name| name.as_ptr()).collect()
 }
 
@@ -72,76 +55,100 @@ impl Instance {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` stays alive for as long as the instance does.
         let entry = unsafe { ash::Entry::load() }.map_err(no_driver)?;
         // SAFETY: the call has no preconditions.
-        let offered = |layer: Option<&CStr>| unsafe { entry.enumerate_instance_extension_properties(layer) };
-        let available = offered(None).map_err(no_driver)?;
-        let mut extensions: Vec<&CStr> = OPTIONAL_EXTENSIONS.iter().chain(for_window).copied().collect();
-        extensions.retain(|name| lists(&available, name));
+        let available = unsafe { entry.enumerate_instance_extension_properties(None) }.map_err(no_driver)?;
+        let mut extensions = [&OPTIONAL_EXTENSIONS, for_window].concat();
+        extensions.retain(|name| has_extension(&available, name));
+        if validate {
+            extensions.push(ext::validation_features::NAME);
+        }
 
         let log = ValidationLog::default();
-        let mut messenger_info = log.messenger();
-        let enables = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
-        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enables);
-        // Newer layers ignore what shaders read and write unless asked. `values` counts bytes, so set the count.
-        let mut shader_accesses = vk::LayerSettingEXT::default()
-            .layer_name(VALIDATION_LAYER)
-            .setting_name(c"syncval_shader_accesses_heuristic")
-            .ty(vk::LayerSettingTypeEXT::BOOL32)
-            .values(bytemuck::bytes_of(&vk::TRUE));
-        shader_accesses.value_count = 1;
-        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(std::slice::from_ref(&shader_accesses));
-
-        let application = vk::ApplicationInfo::default().engine_name(c"ashglow").api_version(vk::API_VERSION_1_3);
-        let layers = [VALIDATION_LAYER.as_ptr()];
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
-        if extensions.contains(&khr::portability_enumeration::NAME) {
-            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
-        }
-        if validate {
-            let from_layer = offered(Some(VALIDATION_LAYER)).map_err(|_| no_layer())?;
-            extensions.push(ext::validation_features::NAME);
-            info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut messenger_info);
-            if lists(&from_layer, ext::layer_settings::NAME) {
-                // The layer reads these without the extension being named, and a loader older than it refuses the name.
-                info = info.push_next(&mut settings);
-            }
-        }
-
-        let names = pointers(&extensions);
-        // SAFETY: all that `info` points to outlives the call, and `log` is kept for as long as the instance.
-        let raw =
-            unsafe { entry.create_instance(&info.enabled_extension_names(&names), None) }.map_err(
-                |result| match result {
-                    vk::Result::ERROR_LAYER_NOT_PRESENT => no_layer(),
-                    vk::Result::ERROR_INCOMPATIBLE_DRIVER => no_driver("the loader lists none"),
-                    _ => failure("vkCreateInstance", result),
-                },
-            )?;
+        // SAFETY: the instance keeps the log, and is destroyed before its fields are.
+        let raw = unsafe { create_instance(&entry, &extensions, validate.then_some(&log)) }?;
         let mut instance = Self { entry, raw, extensions, log, layer_version: None, owned: true, messenger: None };
         if validate {
-            // SAFETY: the call has no preconditions.
-            let layers = unsafe { instance.entry.enumerate_instance_layer_properties() }.unwrap_or_default();
-            let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
-            instance.layer_version = layer.map(|layer| version_parts(layer.spec_version));
-            let utils = ext::debug_utils::Instance::new(&instance.entry, &instance.raw);
-            // SAFETY: the extension is enabled, since the loader provides it. `Drop` destroys the messenger first.
-            let messenger = unsafe { utils.create_debug_utils_messenger(&instance.log.messenger(), None) };
-            instance.messenger = Some((utils, messenger.map_err(|e| failure("vkCreateDebugUtilsMessengerEXT", e))?));
+            instance.layer_version = layer_version(&instance.entry);
+            instance.listen_to_layer()?;
         }
         Ok(instance)
     }
+
+    /// The messenger that was given to `vkCreateInstance` hears only of the instance's creation and destruction.
+    fn listen_to_layer(&mut self) -> Result<()> {
+        let functions = ext::debug_utils::Instance::new(&self.entry, &self.raw);
+        // SAFETY: the extension is enabled, since the loader provides it. `Drop` destroys the messenger before the log.
+        let messenger = unsafe { functions.create_debug_utils_messenger(&self.log.messenger_info(), None) }
+            .map_err(|result| vulkan_error("vkCreateDebugUtilsMessengerEXT", result))?;
+        self.messenger = Some((functions, messenger));
+        Ok(())
+    }
 }
 
-fn no_layer() -> Error {
-    let cure = "install the Vulkan SDK or, on Debian and Ubuntu, the package vulkan-validationlayers";
-    Error::NoDevice(format!("validation was asked for, but its layer is not installed; {cure}"))
+/// With a log, the validation layer is on, and checks synchronization too.
+///
+/// # Safety
+/// The log must outlive the instance.
+unsafe fn create_instance(
+    entry: &ash::Entry,
+    extensions: &[&CStr],
+    log: Option<&ValidationLog>,
+) -> Result<ash::Instance> {
+    let application = vk::ApplicationInfo::default().engine_name(c"ashglow").api_version(vk::API_VERSION_1_3);
+    let names = name_pointers(extensions);
+    let mut info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&names);
+    if extensions.contains(&khr::portability_enumeration::NAME) {
+        info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+    }
+
+    let layers = [VALIDATION_LAYER.as_ptr()];
+    let enables = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+    let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enables);
+    // Newer layers ignore what shaders read and write unless asked.
+    let settings = [enabled_setting(c"syncval_shader_accesses_heuristic")];
+    let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+    let mut messenger = log.map(ValidationLog::messenger_info);
+    if let Some(messenger) = &mut messenger {
+        // SAFETY: the call has no preconditions.
+        let of_layer = unsafe { entry.enumerate_instance_extension_properties(Some(VALIDATION_LAYER)) };
+        let of_layer = of_layer.map_err(|_| no_layer())?;
+        info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(messenger);
+        if has_extension(&of_layer, ext::layer_settings::NAME) {
+            // The layer reads these without the extension being named, and a loader older than it refuses the name.
+            info = info.push_next(&mut settings);
+        }
+    }
+
+    // SAFETY: all that `info` points to outlives the call, and the caller keeps the log alive after it.
+    unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+        vk::Result::ERROR_LAYER_NOT_PRESENT => no_layer(),
+        vk::Result::ERROR_INCOMPATIBLE_DRIVER => no_driver("the loader lists none"),
+        _ => vulkan_error("vkCreateInstance", result),
+    })
+}
+
+fn enabled_setting(name: &'static CStr) -> vk::LayerSettingEXT<'static> {
+    let setting = vk::LayerSettingEXT::default()
+        .layer_name(VALIDATION_LAYER)
+        .setting_name(name)
+        .ty(vk::LayerSettingTypeEXT::BOOL32)
+        .values(bytemuck::bytes_of(&vk::TRUE));
+    // ash's `values` sets the count to the number of bytes.
+    vk::LayerSettingEXT { value_count: 1, ..setting }
+}
+
+fn layer_version(entry: &ash::Entry) -> Option<[u32; 3]> {
+    // SAFETY: the call has no preconditions.
+    let layers = unsafe { entry.enumerate_instance_layer_properties() }.ok()?;
+    let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))?;
+    Some(version_parts(layer.spec_version))
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
         // SAFETY: the device and every surface hold the instance, so they are gone.
         unsafe {
-            if let Some((utils, messenger)) = &self.messenger {
-                utils.destroy_debug_utils_messenger(*messenger, None);
+            if let Some((functions, messenger)) = &self.messenger {
+                functions.destroy_debug_utils_messenger(*messenger, None);
             }
             if self.owned {
                 self.raw.destroy_instance(None);

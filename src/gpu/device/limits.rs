@@ -61,7 +61,7 @@ impl Limits {
         workgroup_invocations: 128,
     };
 
-    pub(in crate::gpu) fn new(raw: &vk::PhysicalDeviceLimits, allocation_bytes: u64) -> Self {
+    pub(super) fn new(raw: &vk::PhysicalDeviceLimits, allocation_bytes: u64) -> Self {
         Self {
             image_size: raw.max_image_dimension2_d.min(raw.max_framebuffer_width).min(raw.max_framebuffer_height),
             image_layers: raw.max_image_array_layers,

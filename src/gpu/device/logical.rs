@@ -2,25 +2,29 @@
 
 use std::ffi::{CStr, CString};
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::adapter::Adapter;
-use super::instance::{Instance, failure, lists, pointers};
+use super::failure::vulkan_error;
+use super::faults::Faults;
+use super::heap::Heap;
+use super::instance::{Instance, has_extension, name_pointers};
 use super::limits::Limits;
-use super::memory::Heap;
 use super::quirks::Quirks;
-use super::restrictions::{Faults, Restrictions};
+use super::restrictions::Restrictions;
+use super::samplers::{SamplerCache, SamplerState};
 use super::surface::{NativeWindow, Surface};
-use super::timeline::Timeline;
 use super::validation::ValidationLog;
 use crate::error::{Error, Result, ensure};
-use crate::gpu::resource::sampler::SamplerCache;
+use crate::gpu::host_memory::release_free_pages;
+use crate::gpu::idle::Moment;
 
 /// Each is enabled if the device has it. The specification demands that of the portability subset.
 const OPTIONAL_EXTENSIONS: [&CStr; 2] = [khr::portability_subset::NAME, ext::calibrated_timestamps::NAME];
@@ -43,70 +47,93 @@ pub struct DeviceDesc<'a> {
 ///
 /// Resources can be made on any thread.
 #[derive(Clone)]
-pub struct Device(pub(in crate::gpu) Arc<Shared>);
+pub struct Device(Arc<Shared>);
 
-pub(in crate::gpu) struct Shared {
-    pub raw: ash::Device,
-    pub adapter: Adapter,
+struct Shared {
+    raw: ash::Device,
+    adapter: Adapter,
     quirks: Quirks,
-    pub debug: Option<ext::debug_utils::Device>,
-    pub heap: Heap,
-    pub samplers: SamplerCache,
-    pub timeline: Timeline,
-    /// Whether a [`Queue`](crate::gpu::Queue) exists. Resource states assume that only one frame records at a time.
-    pub queue_taken: AtomicBool,
-    lost: AtomicBool,
-    faults: Faults,
+    debug_utils: Option<ext::debug_utils::Device>,
+    /// Dropped by hand, since it must free its blocks before the device is destroyed.
+    heap: ManuallyDrop<Mutex<Heap>>,
+    samplers: Mutex<SamplerCache>,
     /// Lets the driver share work between pipelines. It is never written to disk.
     driver_cache: vk::PipelineCache,
-    pipeline_time: Mutex<(u32, Duration)>,
-    pub instance: Arc<Instance>,
+    /// How many pipelines have been compiled, and how long that took.
+    compiled: Mutex<(u32, Duration)>,
+    /// Each submission signals it with its own number. The host waits for it; the GPU never does.
+    timeline: vk::Semaphore,
+    /// Vulkan lets one thread at a time use a queue.
+    queue: Mutex<RawQueue>,
+    /// Whether a `Queue` exists. Resource states assume that only one frame records at a time.
+    queue_taken: AtomicBool,
+    lost: AtomicBool,
+    faults: Faults,
+    instance: Arc<Instance>,
+}
+
+/// The one Vulkan queue.
+pub(super) struct RawQueue {
+    pub handle: vk::Queue,
+    /// The timeline value that its latest submission signals.
+    pub last_submission: u64,
 }
 
 impl Device {
     /// Opens the device that `desc` selects. It needs Vulkan 1.3 and `independentBlend`.
     pub fn new(desc: &DeviceDesc<'_>) -> Result<Self> {
         let validate = desc.validate || std::env::var_os("ASHGLOW_VALIDATE").is_some_and(|value| value == "1");
-        let for_window = desc.window.as_deref().map_or(Ok(Vec::new()), Surface::extensions)?;
+        let for_window = match &desc.window {
+            Some(window) => Surface::extensions(&**window)?,
+            None => Vec::new(),
+        };
         let instance = Arc::new(Instance::new(validate, &for_window)?);
+        // This surface serves only to find a device that can present. A swapchain makes its own.
         let surface = desc.window.clone().map(|window| Surface::new(&instance, window)).transpose()?;
         let adapters = Adapter::enumerate(&instance, surface.as_ref(), &desc.restrictions)?;
         let adapter = Adapter::choose(&adapters, desc.selector)?.clone();
-        let raw = create(&instance, &adapter)?;
+        let raw = create_device(&instance, &adapter)?;
         // SAFETY: the device was made with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         Self::wrap(instance, adapter, raw, queue)
     }
 
     /// The device is ours to destroy if the instance is.
-    pub(in crate::gpu) fn wrap(
-        instance: Arc<Instance>,
-        adapter: Adapter,
-        raw: ash::Device,
-        queue: vk::Queue,
-    ) -> Result<Self> {
-        let has_debug = instance.extensions.contains(&ext::debug_utils::NAME);
+    pub(super) fn wrap(instance: Arc<Instance>, adapter: Adapter, raw: ash::Device, queue: vk::Queue) -> Result<Self> {
+        let heap = Heap::new(&instance.raw, &raw, adapter.raw).inspect_err(|_| {
+            if instance.owned {
+                // SAFETY: the device is ours, and nothing has been made from it.
+                unsafe { raw.destroy_device(None) };
+            }
+        })?;
+        let has_debug_utils = instance.extensions.contains(&ext::debug_utils::NAME);
+        // From here on, dropping `shared` destroys whatever exists.
         let mut shared = Shared {
-            debug: has_debug.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            debug_utils: has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             raw,
             quirks: Quirks::of(&adapter),
             adapter,
+            heap: ManuallyDrop::new(Mutex::new(heap)),
+            samplers: Mutex::default(),
             driver_cache: vk::PipelineCache::null(),
-            heap: Heap::default(),
-            samplers: SamplerCache::default(),
-            timeline: Timeline::new(queue),
+            compiled: Mutex::default(),
+            timeline: vk::Semaphore::null(),
+            queue: Mutex::new(RawQueue { handle: queue, last_submission: 0 }),
             queue_taken: AtomicBool::new(false),
             lost: AtomicBool::new(false),
             faults: Faults::default(),
-            pipeline_time: Mutex::default(),
             instance,
         };
-        // From here on, dropping `shared` destroys whatever exists.
-        shared.heap.open(&shared.instance.raw, &shared.raw, shared.adapter.raw)?;
-        shared.timeline.open(&shared.raw)?;
+
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: timeline semaphores are among the required features.
+        shared.timeline = unsafe { shared.raw.create_semaphore(&info, None) }
+            .map_err(|result| vulkan_error("vkCreateSemaphore", result))?;
+
         // SAFETY: an empty cache is valid on every device.
-        let cache = unsafe { shared.raw.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default(), None) };
-        shared.driver_cache = cache.map_err(|result| failure("vkCreatePipelineCache", result))?;
+        shared.driver_cache = unsafe { shared.raw.create_pipeline_cache(&Default::default(), None) }
+            .map_err(|result| vulkan_error("vkCreatePipelineCache", result))?;
         Ok(Self(Arc::new(shared)))
     }
 
@@ -158,12 +185,12 @@ impl Device {
 
     /// The bytes that live images and buffers take.
     pub fn memory_in_use(&self) -> u64 {
-        self.0.heap.in_use()
+        self.heap().in_use()
     }
 
     /// How many pipelines have been compiled so far, and how long that took in all.
     pub fn pipelines_compiled(&self) -> (u32, Duration) {
-        *self.0.pipeline_time.lock()
+        *self.0.compiled.lock()
     }
 
     /// For tests: lets `skip` calls pass, and then makes one return `result` without reaching the driver. With a name,
@@ -176,9 +203,44 @@ impl Device {
     pub fn withdraw_fault(&self) -> bool {
         self.0.faults.disarm()
     }
+}
 
+/// What the rest of the backend needs of the device.
+impl Device {
     pub(in crate::gpu) fn raw(&self) -> &ash::Device {
         &self.0.raw
+    }
+
+    pub(in crate::gpu) fn instance(&self) -> &Arc<Instance> {
+        &self.0.instance
+    }
+
+    pub(in crate::gpu) fn debug_utils(&self) -> Option<&ext::debug_utils::Device> {
+        self.0.debug_utils.as_ref()
+    }
+
+    pub(super) fn heap(&self) -> MutexGuard<'_, Heap> {
+        self.0.heap.lock()
+    }
+
+    pub(super) fn timeline(&self) -> vk::Semaphore {
+        self.0.timeline
+    }
+
+    /// No other thread can use the queue while the result lives.
+    pub(super) fn lock_queue(&self) -> MutexGuard<'_, RawQueue> {
+        self.0.queue.lock()
+    }
+
+    /// Claims the right to record frames, until `release_queue`.
+    pub(in crate::gpu) fn claim_queue(&self) -> Result<()> {
+        let taken = self.0.queue_taken.swap(true, Ordering::Acquire);
+        ensure!(!taken, Order, "this device already has a Queue; share that one, or drop it first");
+        Ok(())
+    }
+
+    pub(in crate::gpu) fn release_queue(&self) {
+        self.0.queue_taken.store(false, Ordering::Release);
     }
 
     /// Makes a Vulkan call that can fail. Once the device is lost, no such call reaches the driver.
@@ -190,13 +252,17 @@ impl Device {
         if self.0.lost.load(Ordering::Relaxed) {
             return Err(Error::DeviceLost);
         }
-        self.0.faults.due(name).map_or_else(|| call(&self.0.raw), Err).map_err(|result| {
-            self.0.lost.fetch_or(result == vk::Result::ERROR_DEVICE_LOST, Ordering::Relaxed);
-            failure(name, result)
-        })
+        let result = match self.0.faults.due(name) {
+            Some(injected) => Err(injected),
+            None => call(&self.0.raw),
+        };
+        if matches!(result, Err(vk::Result::ERROR_DEVICE_LOST)) {
+            self.0.lost.store(true, Ordering::Relaxed);
+        }
+        result.map_err(|result| vulkan_error(name, result))
     }
 
-    /// Makes a call that compiles one pipeline, and counts its time.
+    /// Makes a call that compiles one pipeline through the driver's cache, and counts its time.
     pub(in crate::gpu) fn compile(
         &self,
         name: &'static str,
@@ -205,36 +271,58 @@ impl Device {
     ) -> Result<vk::Pipeline> {
         let start = Instant::now();
         let pipeline = self.call(name, |raw| call(raw, self.0.driver_cache).map_err(|(_, result)| result))?[0];
-        self.name(pipeline, label);
-        let (count, time) = &mut *self.0.pipeline_time.lock();
-        (*count, *time) = (*count + 1, *time + start.elapsed());
+        self.set_debug_name(pipeline, label);
+        let (count, time) = &mut *self.0.compiled.lock();
+        *count += 1;
+        *time += start.elapsed();
         Ok(pipeline)
     }
 
-    /// Names a new object for debuggers and validation messages.
-    pub(in crate::gpu) fn name(&self, object: impl vk::Handle, label: &str) {
-        if let (Some(debug), Ok(label)) = (&self.0.debug, CString::new(label)) {
-            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&label);
-            // SAFETY: the object is this device's, and no other thread has it yet. A name is only a courtesy, so a
-            // failure is ignored.
-            let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+    /// The sampler for `state`, which lives as long as the device.
+    pub(in crate::gpu) fn sampler(&self, state: SamplerState) -> Result<vk::Sampler> {
+        let mut samplers = self.0.samplers.lock();
+        match samplers.get(state) {
+            Some(sampler) => Ok(sampler),
+            None => self.call("vkCreateSampler", |raw| samplers.create(raw, state)),
         }
     }
 
+    /// Notes one frame, and gives back the memory that has gone unused. `freed_commands` says that the queue has just
+    /// freed command buffers and descriptor pools that had grown large.
+    pub(in crate::gpu) fn trim_memory(&self, now: Moment, freed_commands: bool) {
+        let freed_resources = self.heap().trim(now);
+        if (freed_resources || freed_commands) && self.quirks().allocates_from_host_heap {
+            release_free_pages();
+        }
+    }
+
+    /// Names a new object for debuggers and validation messages.
+    pub(in crate::gpu) fn set_debug_name(&self, object: impl vk::Handle, label: &str) {
+        let Some(debug_utils) = self.debug_utils() else { return };
+        let Ok(label) = CString::new(label) else { return };
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&label);
+        // SAFETY: the object is this device's, and no other thread has it yet. A name is only a courtesy, so a failure
+        // is ignored.
+        let _ = unsafe { debug_utils.set_debug_utils_object_name(&info) };
+    }
+
     /// Checks that the resource `label`, which `owner` made, may be used by the pass `pass` on this device.
-    pub(in crate::gpu) fn owns(&self, owner: &Self, pass: &str, label: &str) -> Result<()> {
+    pub(in crate::gpu) fn check_owns(&self, owner: &Self, pass: &str, label: &str) -> Result<()> {
         ensure!(self == owner, ForeignResource, "pass '{pass}': '{label}' is another device's; make it on this one");
         Ok(())
     }
 }
 
-fn create(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
+fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
     let mut extensions = OPTIONAL_EXTENSIONS.to_vec();
-    extensions.extend(instance.extensions.contains(&khr::surface::NAME).then_some(khr::swapchain::NAME));
-    extensions.retain(|name| lists(&adapter.extensions, name));
-    let names = pointers(&extensions);
+    if instance.extensions.contains(&khr::surface::NAME) {
+        extensions.push(khr::swapchain::NAME);
+    }
+    extensions.retain(|name| has_extension(&adapter.extensions, name));
+    let names = name_pointers(&extensions);
 
     let (required, mut features12, mut features13) = Device::required_features();
+    // Each of these is enabled if the device has it.
     let features = vk::PhysicalDeviceFeatures {
         fragment_stores_and_atomics: adapter.features.fragment_stores_and_atomics,
         full_draw_index_uint32: adapter.features.full_draw_index_uint32,
@@ -252,17 +340,19 @@ fn create(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
         .push_next(&mut features12)
         .push_next(&mut features13);
     // SAFETY: the adapter is this instance's and usable, so it has every feature and extension that is named.
-    unsafe { instance.raw.create_device(adapter.raw, &info, None) }.map_err(|result| failure("vkCreateDevice", result))
+    unsafe { instance.raw.create_device(adapter.raw, &info, None) }
+        .map_err(|result| vulkan_error("vkCreateDevice", result))
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
         // SAFETY: the queue and every resource hold the device, so they are gone, and the queue waited for the GPU.
+        // Null handles are ignored, and the heap is not used again.
         unsafe {
             self.raw.destroy_pipeline_cache(self.driver_cache, None);
-            self.samplers.destroy(&self.raw);
-            self.timeline.destroy(&self.raw);
-            self.heap.close();
+            self.raw.destroy_semaphore(self.timeline, None);
+            self.samplers.get_mut().destroy(&self.raw);
+            ManuallyDrop::drop(&mut self.heap);
             if self.instance.owned {
                 self.raw.destroy_device(None);
             }

@@ -1,6 +1,7 @@
 //! All driver policy. No other file tests the kind of device or the name of its driver in order to choose what to do.
 
-use super::adapter::{Adapter, AdapterKind};
+use super::adapter::Adapter;
+use super::kind::AdapterKind;
 
 /// How a driver differs from others, where that changes what is best to record. See
 /// [`Device::quirks`](crate::gpu::Device::quirks).

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::instance::{Instance, failure};
+use super::failure::vulkan_error;
+use super::instance::Instance;
 use crate::error::{Error, Result};
 
 /// A window of any toolkit that has `raw-window-handle`'s traits, such as winit's.
@@ -15,7 +16,7 @@ pub trait NativeWindow: HasWindowHandle + HasDisplayHandle + Send + Sync {}
 impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> NativeWindow for T {}
 
 pub(in crate::gpu) struct Surface {
-    pub calls: khr::surface::Instance,
+    pub functions: khr::surface::Instance,
     pub raw: vk::SurfaceKHR,
     /// Held, like the instance, so that it outlives the surface.
     pub window: Arc<dyn NativeWindow>,
@@ -25,8 +26,9 @@ pub(in crate::gpu) struct Surface {
 impl Surface {
     /// The instance extensions that a surface of `window` needs.
     pub fn extensions(window: &dyn NativeWindow) -> Result<Vec<&'static CStr>> {
-        let names = ash_window::enumerate_required_extensions(window.display_handle().map_err(no_handle)?.as_raw());
-        let names = names.map_err(|_| Error::Window("Vulkan has no surface for this kind of window".into()))?;
+        let display = window.display_handle().map_err(no_handle)?.as_raw();
+        let names = ash_window::enumerate_required_extensions(display)
+            .map_err(|_| Error::Window("Vulkan has no surface for this kind of window".into()))?;
         // SAFETY: ash-window's names are static C strings.
         Ok(names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect())
     }
@@ -35,14 +37,14 @@ impl Surface {
         let display = window.display_handle().map_err(no_handle)?.as_raw();
         let handle = window.window_handle().map_err(no_handle)?.as_raw();
         if let Some(name) = Self::extensions(&*window)?.into_iter().find(|name| !instance.extensions.contains(name)) {
-            let cure = "set DeviceDesc::window, and install a Vulkan driver that has it";
-            return Err(Error::Window(format!("presenting to this window needs {name:?}; {cure}")));
+            let fix = "set DeviceDesc::window, and install a Vulkan driver that has it";
+            return Err(Error::Window(format!("presenting to this window needs {name:?}; {fix}")));
         }
         // SAFETY: the extensions are enabled, and the surface holds the window and the instance.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) };
-        let raw = raw.map_err(|result| failure("vkCreateSurfaceKHR", result))?;
+        let raw = raw.map_err(|result| vulkan_error("vkCreateSurfaceKHR", result))?;
         Ok(Self {
-            calls: khr::surface::Instance::new(&instance.entry, &instance.raw),
+            functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
             raw,
             window,
             _instance: instance.clone(),
@@ -52,7 +54,7 @@ impl Surface {
     /// Whether a queue family of this instance's device can present here.
     pub fn supports(&self, device: vk::PhysicalDevice, family: u32) -> bool {
         // SAFETY: the device and the surface are of one instance, and the family is one of the device's.
-        unsafe { self.calls.get_physical_device_surface_support(device, family, self.raw) }.unwrap_or(false)
+        unsafe { self.functions.get_physical_device_surface_support(device, family, self.raw) }.unwrap_or(false)
     }
 }
 
@@ -63,6 +65,6 @@ fn no_handle(error: raw_window_handle::HandleError) -> Error {
 impl Drop for Surface {
     fn drop(&mut self) {
         // SAFETY: a swapchain holds its surface, so none is left.
-        unsafe { self.calls.destroy_surface(self.raw, None) };
+        unsafe { self.functions.destroy_surface(self.raw, None) };
     }
 }

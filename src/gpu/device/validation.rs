@@ -13,7 +13,7 @@ const MOST_MESSAGES: usize = 100;
 
 /// Warnings that are no fault of the program. The specification lets a shader write an output that nothing reads, as
 /// one that serves several pipelines often does; and the second is about a call that old loaders make themselves.
-const HARMLESS: [&str; 2] = ["OutputNotConsumed", "WARNING-vkGetDeviceProcAddr-device"];
+const HARMLESS_IDS: [&str; 2] = ["OutputNotConsumed", "WARNING-vkGetDeviceProcAddr-device"];
 
 /// The validation layer's warnings and errors. It outlives its device, so that it also holds reports of leaks.
 ///
@@ -50,32 +50,43 @@ impl ValidationLog {
     }
 
     /// Describes a messenger that writes here. A clone of the log must outlive that messenger.
-    pub(in crate::gpu) fn messenger(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
+    pub(in crate::gpu) fn messenger_info(&self) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {
         type Severity = vk::DebugUtilsMessageSeverityFlagsEXT;
-        type Kind = vk::DebugUtilsMessageTypeFlagsEXT;
+        type MessageType = vk::DebugUtilsMessageTypeFlagsEXT;
         vk::DebugUtilsMessengerCreateInfoEXT::default()
             .message_severity(Severity::WARNING | Severity::ERROR)
-            .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+            .message_type(MessageType::VALIDATION | MessageType::PERFORMANCE)
             .pfn_user_callback(Some(collect))
             .user_data(Arc::as_ptr(&self.0).cast_mut().cast())
     }
 }
 
+/// # Safety
+/// `data` must be valid, and `log` must be the user data from `messenger_info`, of a log that is still alive.
 unsafe extern "system" fn collect(
     _: vk::DebugUtilsMessageSeverityFlagsEXT,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     log: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid callback data, and `log` is the pointer from `messenger`, which is still alive.
-    let (id, text, log) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Messages>()) };
-    let (id, text) = (id.unwrap_or_default().to_string_lossy(), text.unwrap_or_default().to_string_lossy());
-    // Older layers take an attachment that is absent for one of the wrong type.
-    let absent = text.contains("of type `VK_FORMAT_UNDEFINED` does not match");
+    // SAFETY: the layer passes data that is valid during the call.
+    let data = unsafe { &*data };
+    // SAFETY: the instance keeps the log for as long as any messenger, and the log is only ever shared.
+    let log = unsafe { &*log.cast::<Messages>() };
+    // SAFETY: both strings are null or end in NUL.
+    let (id, text) = unsafe { (data.message_id_name_as_c_str(), data.message_as_c_str()) };
+    let id = id.unwrap_or_default().to_string_lossy();
+    let text = text.unwrap_or_default().to_string_lossy();
+
     let mut messages = log.0.lock();
-    if !absent && !HARMLESS.iter().any(|harmless| id.contains(harmless)) && messages.len() < MOST_MESSAGES {
+    if !is_harmless(&id, &text) && messages.len() < MOST_MESSAGES {
         messages.push(format!("{id}: {text}"));
     }
     vk::FALSE
+}
+
+fn is_harmless(id: &str, text: &str) -> bool {
+    // Older layers take an attachment that is absent for one of the wrong type.
+    let absent_attachment = text.contains("of type `VK_FORMAT_UNDEFINED` does not match");
+    absent_attachment || HARMLESS_IDS.iter().any(|harmless| id.contains(harmless))
 }

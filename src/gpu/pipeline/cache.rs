@@ -10,8 +10,9 @@ use smallvec::SmallVec;
 
 use super::compute::{ComputePipeline, ComputePipelineDesc};
 use super::graphics::{FixedState, GraphicsPipeline, GraphicsPipelineDesc};
-use super::raster_state::{Output, VertexFormat, VertexLayout};
+use super::raster_state::Output;
 use super::shader::{Shader, ShaderId};
+use super::vertex_input::{VertexFormat, VertexLayout};
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::layout::Layout;
+use super::layout::PipelineLayout;
+use super::module::ShaderModule;
 use super::reflect::Stage;
-use super::shader::{Module, Shader};
+use super::shader::Shader;
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
 
@@ -31,30 +32,43 @@ impl<'a> ComputePipelineDesc<'a> {
 
 /// A compiled compute shader, with its layout from reflection. Clones share it.
 #[derive(Clone)]
-pub struct ComputePipeline(pub(in crate::gpu) Arc<Inner>);
+pub struct ComputePipeline(Arc<SharedCompute>);
 
-pub(in crate::gpu) struct Inner {
-    pub layout: Layout,
-    pub raw: vk::Pipeline,
+pub(in crate::gpu) struct SharedCompute {
+    layout: PipelineLayout,
+    raw: vk::Pipeline,
 }
 
 impl ComputePipeline {
     /// Compiles the pipeline.
     pub fn new(device: &Device, desc: &ComputePipelineDesc<'_>) -> Result<Self> {
         desc.shader.expect_stage(Stage::Compute, desc.label)?;
-        let layout = Layout::new(device, desc.label, &[desc.shader])?;
-        let module = Module::new(device, desc.shader, desc.constants)?;
+        let layout = PipelineLayout::new(device, desc.label, &[desc.shader])?;
+        let module = ShaderModule::new(device, desc.shader, desc.constants)?;
         let constants = module.specialization();
         let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(&constants)).layout(layout.raw);
         // SAFETY: the layout was made from this shader.
         let raw = device.compile("vkCreateComputePipelines", desc.label, |raw, cache| unsafe {
             raw.create_compute_pipelines(cache, &[info], None)
         })?;
-        Ok(Self(Arc::new(Inner { layout, raw })))
+        Ok(Self(Arc::new(SharedCompute { layout, raw })))
+    }
+
+    pub(in crate::gpu) fn layout(&self) -> &PipelineLayout {
+        &self.0.layout
+    }
+
+    pub(in crate::gpu) fn raw(&self) -> vk::Pipeline {
+        self.0.raw
+    }
+
+    /// What a frame holds in order to keep the pipeline alive.
+    pub(in crate::gpu) fn shared(&self) -> &Arc<SharedCompute> {
+        &self.0
     }
 }
 
-impl Drop for Inner {
+impl Drop for SharedCompute {
     fn drop(&mut self) {
         // SAFETY: a frame that uses the pipeline holds it until the GPU has finished.
         unsafe { self.layout.device.raw().destroy_pipeline(self.raw, None) };

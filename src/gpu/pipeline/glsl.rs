@@ -26,7 +26,7 @@ impl Shader {
     }
 }
 
-pub(in crate::gpu) struct Glsl<'a> {
+pub(super) struct Glsl<'a> {
     pub label: &'a str,
     pub source: &'a str,
     /// The file that it came from, which its includes are relative to.

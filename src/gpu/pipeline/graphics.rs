@@ -6,15 +6,18 @@ use std::sync::Arc;
 use ash::vk;
 use parking_lot::Mutex;
 
-use super::layout::Layout;
-use super::raster_state::{Blend, Cull, DepthTest, Output, StencilTest, Topology, VertexLayout};
+use super::layout::PipelineLayout;
+use super::module::ShaderModule;
+use super::raster_state::{Blend, Cull, DepthTest, Output, StencilTest, Topology};
 use super::reflect::{Location, Stage};
-use super::shader::{Module, Shader};
+use super::shader::Shader;
+use super::vertex_input::{VertexInput, VertexLayout};
 use crate::error::{Error, Result, ensure, misuse};
-use crate::gpu::command::rendering::{Drawn, Formats, Plane};
 use crate::gpu::device::logical::Device;
 use crate::gpu::format::{Format, Numeric};
-use crate::gpu::resource::framebuffer::Target;
+use crate::gpu::resource::attachment_set::{AttachmentFormats, AttachmentSet, RenderAttachment};
+use crate::gpu::resource::image::Image;
+use crate::gpu::resource::target::Target;
 
 /// How to make a [`GraphicsPipeline`].
 #[derive(Clone, Copy, Debug)]
@@ -59,39 +62,60 @@ impl<'a> GraphicsPipelineDesc<'a> {
         }
     }
 
-    pub(in crate::gpu) fn fixed_state(&self) -> FixedState {
+    pub(super) fn fixed_state(&self) -> FixedState {
         FixedState { topology: self.topology, cull: self.cull, depth: self.depth, stencil: self.stencil }
     }
 }
 
 /// The fixed-function state that does not go by buffer or by attachment.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::gpu) struct FixedState {
+pub(super) struct FixedState {
     pub topology: Topology,
     pub cull: Cull,
     pub depth: Option<DepthTest>,
     pub stencil: Option<StencilTest>,
 }
 
+impl FixedState {
+    fn writes_depth_or_stencil(self) -> bool {
+        self.depth.is_some_and(|test| test.write) || self.stencil.is_some_and(|test| test.raw().write_mask != 0)
+    }
+
+    fn check_attachments(self, place: fmt::Arguments<'_>, formats: &AttachmentFormats) -> Result<()> {
+        let fix = "add Format::DepthStencil to the target's attachments";
+        ensure!(self.depth.is_none() || formats.depth.is_some(), MissingAttachment, "{place} tests depth; {fix}");
+        ensure!(self.stencil.is_none() || formats.has_stencil(), MissingAttachment, "{place} tests stencil; {fix}");
+        Ok(())
+    }
+
+    fn depth_stencil_info(self) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
+        let stencil = self.stencil.map(StencilTest::raw).unwrap_or_default();
+        vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(self.depth.is_some())
+            .depth_write_enable(self.depth.is_some_and(|test| test.write))
+            .depth_compare_op(self.depth.map_or(vk::CompareOp::ALWAYS, |test| test.compare.raw()))
+            .stencil_test_enable(self.stencil.is_some())
+            .front(stencil)
+            .back(stencil)
+    }
+}
+
 /// Shaders and fixed-function state, with a layout from reflection. Clones share it.
 ///
 /// It depends on a target's formats and sample count alone, so it survives a resize.
 #[derive(Clone)]
-pub struct GraphicsPipeline(pub(in crate::gpu) Arc<Inner>);
+pub struct GraphicsPipeline(Arc<SharedGraphics>);
 
-pub(in crate::gpu) struct Inner {
-    pub layout: Layout,
-    pub vertex_buffers: Vec<vk::VertexInputBindingDescription>,
-    attributes: Vec<vk::VertexInputAttributeDescription>,
-    shaders: Vec<Shader>,
+pub(in crate::gpu) struct SharedGraphics {
+    layout: PipelineLayout,
+    vertex: Shader,
+    fragment: Option<Shader>,
     constants: Vec<u32>,
-    topology: Topology,
-    cull: Cull,
+    vertex_input: VertexInput,
     outputs: Vec<Output>,
-    depth: Option<DepthTest>,
-    stencil: Option<StencilTest>,
+    state: FixedState,
     /// `None` where the pipeline would change nothing.
-    compiled: Mutex<Vec<(Formats, Option<vk::Pipeline>)>>,
+    compiled: Mutex<Vec<(AttachmentFormats, Option<vk::Pipeline>)>>,
 }
 
 impl GraphicsPipeline {
@@ -103,50 +127,17 @@ impl GraphicsPipeline {
             fragment.expect_stage(Stage::Fragment, label)?;
             check_varyings(label, desc.vertex, fragment)?;
         }
-        let (mut vertex_buffers, mut attributes) = (Vec::new(), Vec::new());
-        for (binding, layout) in (0..).zip(desc.vertex_layouts) {
-            let mut offset = 0;
-            for format in layout.attributes {
-                let location = attributes.len() as u32;
-                attributes.push(vk::VertexInputAttributeDescription {
-                    location,
-                    binding,
-                    format: format.raw(),
-                    offset,
-                });
-                offset += format.bytes();
-            }
-            let input_rate =
-                if layout.per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
-            vertex_buffers.push(vk::VertexInputBindingDescription { binding, stride: offset, input_rate });
-        }
-        let (count, most) = (attributes.len().max(vertex_buffers.len()), device.limits().vertex_attributes);
-        if count > most as usize {
-            return Err(Error::Limit(format!(
-                "pipeline '{label}' has {count} vertex attributes; the device allows {most}"
-            )));
-        }
-        for Location { location, name, numeric, .. } in &desc.vertex.interface().inputs {
-            let given = desc.vertex_layouts.iter().flat_map(|layout| layout.attributes).nth(*location as usize);
-            ensure!(
-                given.is_some_and(|format| format.numeric() == *numeric),
-                VertexLayout,
-                "pipeline '{label}': input {location} ('{name}') is {}, but vertex_layouts has {given:?} there",
-                numeric.glsl()
-            );
-        }
+        let vertex_input = VertexInput::new(label, desc.vertex_layouts, desc.vertex, device.limits())?;
         let shaders: Vec<&Shader> = [desc.vertex].into_iter().chain(desc.fragment).collect();
-        Ok(Self(Arc::new(Inner {
-            layout: Layout::new(device, label, &shaders)?,
-            vertex_buffers,
-            attributes,
-            shaders: shaders.into_iter().map(Shader::with_new_identity).collect(),
+        Ok(Self(Arc::new(SharedGraphics {
+            layout: PipelineLayout::new(device, label, &shaders)?,
+            // A cached pipeline must not count as a handle on its own shaders, or it would never be evicted.
+            vertex: desc.vertex.with_new_identity(),
+            fragment: desc.fragment.map(Shader::with_new_identity),
             constants: desc.constants.to_vec(),
-            topology: desc.topology,
-            cull: desc.cull,
+            vertex_input,
             outputs: desc.outputs.to_vec(),
-            depth: desc.depth,
-            stencil: desc.stencil,
+            state: desc.fixed_state(),
             compiled: Mutex::default(),
         })))
     }
@@ -158,34 +149,59 @@ impl GraphicsPipeline {
 
     /// Checks and compiles the pipeline for `target` now, on any thread, rather than in its first draw.
     pub fn prepare<'t>(&self, target: impl Into<Target<'t>>) -> Result<()> {
-        let (target, label) = (target.into(), &self.0.layout.label);
-        target.check(label, &self.0.layout.device)?;
-        Plane::of(target).try_for_each(|plane| self.compiled_for(label, &plane.formats, &plane.colors).map(drop))
+        let target = target.into();
+        let PipelineLayout { label, device, .. } = self.layout();
+        target.check(label, device)?;
+        for set in AttachmentSet::of(target) {
+            self.compiled_for(label, &set.formats, &set.colors)?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::gpu) fn layout(&self) -> &PipelineLayout {
+        &self.0.layout
+    }
+
+    pub(in crate::gpu) fn vertex_buffers(&self) -> &[vk::VertexInputBindingDescription] {
+        &self.0.vertex_input.buffers
+    }
+
+    /// What a frame holds in order to keep the pipeline alive.
+    pub(in crate::gpu) fn shared(&self) -> &Arc<SharedGraphics> {
+        &self.0
     }
 
     /// Whether what it draws to the colour attachment at `index` owes nothing to what was there.
     pub(in crate::gpu) fn replaces(&self, index: usize) -> bool {
-        let written = self.0.shaders.get(1).is_some_and(|fragment| fragment.outputs().any(|at| at as usize == index));
-        let untested = self.0.depth.is_none() && self.0.stencil.is_none();
-        written && untested && self.0.outputs.get(index).is_none_or(|&output| output == Output::REPLACE)
+        let untested = self.0.state.depth.is_none() && self.0.state.stencil.is_none();
+        untested && self.0.shader_output(index).is_some() && self.0.requested_output(index) == Output::REPLACE
     }
 
     /// The Vulkan pipeline for these attachments, or `None` if it would change nothing there.
     pub(in crate::gpu) fn compiled_for(
         &self,
         pass: &str,
-        formats: &Formats,
-        colors: &[Option<Drawn<'_>>],
+        formats: &AttachmentFormats,
+        colors: &[Option<RenderAttachment<'_>>],
     ) -> Result<Option<vk::Pipeline>> {
         let mut compiled = self.0.compiled.lock();
         if let Some(&(_, pipeline)) = compiled.iter().find(|(known, _)| known == formats) {
             return Ok(pipeline);
         }
-        let outputs = self.0.outputs_for(pass, formats, colors)?;
-        let writes_tests =
-            self.0.depth.is_some_and(|test| test.write) || self.0.stencil.is_some_and(|s| s.raw().write_mask != 0);
-        let idle = formats.is_partial() && !writes_tests && outputs.iter().all(|output| output.channels.is_empty());
-        let pipeline = if idle { None } else { Some(self.0.compile(formats, &outputs)?) };
+        let place = format_args!("pass '{pass}', pipeline '{}'", self.0.layout.label);
+        self.0.state.check_attachments(place, formats)?;
+        let mut outputs = Vec::new();
+        for (index, attachment) in colors.iter().enumerate() {
+            outputs.push(match attachment {
+                Some(attachment) => self.0.checked_output(place, index, attachment.image)?,
+                None => Output::SKIP,
+            });
+        }
+
+        // What it writes may all be in the target's other set of attachments.
+        let writes_color = outputs.iter().any(|output| !output.channels.is_empty());
+        let changes_nothing = formats.is_partial() && !writes_color && !self.0.state.writes_depth_or_stencil();
+        let pipeline = if changes_nothing { None } else { Some(self.0.compile(formats, &outputs)?) };
         compiled.push((formats.clone(), pipeline));
         Ok(pipeline)
     }
@@ -193,7 +209,7 @@ impl GraphicsPipeline {
 
 fn check_varyings(label: &str, vertex: &Shader, fragment: &Shader) -> Result<()> {
     let feeds = |output: &Location, input: &Location| {
-        (output.location, output.numeric) == (input.location, input.numeric) && output.components >= input.components
+        output.location == input.location && output.numeric == input.numeric && output.components >= input.components
     };
     let outputs = &vertex.interface().outputs;
     match fragment.interface().inputs.iter().find(|input| !outputs.iter().any(|output| feeds(output, input))) {
@@ -206,48 +222,46 @@ fn check_varyings(label: &str, vertex: &Shader, fragment: &Shader) -> Result<()>
     }
 }
 
-impl Inner {
-    /// How each attachment is written, once that is checked to be possible.
-    fn outputs_for(&self, pass: &str, formats: &Formats, colors: &[Option<Drawn<'_>>]) -> Result<Vec<Output>> {
-        let place = format_args!("pass '{pass}', pipeline '{}'", self.layout.label);
-        let depth = formats.depth;
-        let cure = "add Format::DepthStencil to the target's attachments";
-        ensure!(self.depth.is_none() || depth.is_some(), MissingAttachment, "{place} tests depth; {cure}");
-        let has_stencil = depth == Some(Format::DepthStencil);
-        ensure!(self.stencil.is_none() || has_stencil, MissingAttachment, "{place} tests stencil; {cure}");
-
-        let written = self.shaders.get(1).map_or(&[][..], |fragment| &fragment.interface().outputs);
-        let output_for = |(index, attachment): (usize, &Option<Drawn<'_>>)| {
-            let output = self.outputs.get(index).copied().unwrap_or(Output::REPLACE);
-            let from_shader = written.iter().find(|output| output.location as usize == index);
-            // Vulkan before 1.4.348 leaves an attachment undefined if the shader has no output for it.
-            let (Some(drawn), Some(from_shader), false) = (attachment, from_shader, output.channels.is_empty()) else {
-                return Ok(Output::SKIP);
-            };
-            let (image, format) = (drawn.image, drawn.image.format());
-            if output.blend.is_some() && !image.support().blend {
-                let why = if format.numeric() == Numeric::Float { "this device" } else { "Vulkan" };
-                let cure = format!("set outputs[{index}] to Output::REPLACE");
-                return Err(misuse!(Blend, "{place}: {why} cannot blend attachment {index}, {image:?}; {cure}"));
-            }
-            let needed = (32 - output.channels.bits().leading_zeros()).min(format.channels());
-            let needed = if output.blend.is_some_and(Blend::reads_source_alpha) { 4 } else { needed };
-            ensure!(
-                from_shader.numeric == format.numeric() && from_shader.components >= needed,
-                OutputType,
-                "{place}: output '{}' is {}, which does not fit attachment {index}, {image:?}; declare it as {}",
-                from_shader.name,
-                from_shader.numeric.glsl_vector(from_shader.components),
-                format.numeric().glsl_vector(needed)
-            );
-            Ok(output)
-        };
-        colors.iter().enumerate().map(output_for).collect()
+impl SharedGraphics {
+    fn requested_output(&self, index: usize) -> Output {
+        self.outputs.get(index).copied().unwrap_or(Output::REPLACE)
     }
 
-    fn compile(&self, formats: &Formats, outputs: &[Output]) -> Result<vk::Pipeline> {
+    fn shader_output(&self, index: usize) -> Option<&Location> {
+        self.fragment.as_ref()?.interface().outputs.iter().find(|output| output.location as usize == index)
+    }
+
+    /// How `image` is written as the colour attachment at `index`, once that is checked to be possible.
+    fn checked_output(&self, place: fmt::Arguments<'_>, index: usize, image: &Image) -> Result<Output> {
+        let output = self.requested_output(index);
+        // Vulkan before 1.4.348 leaves an attachment undefined if the shader has no output for it, unless it is masked.
+        let Some(from_shader) = self.shader_output(index).filter(|_| !output.channels.is_empty()) else {
+            return Ok(Output::SKIP);
+        };
+        let format = image.format();
+        if output.blend.is_some() && !image.support().blend {
+            let who = if format.numeric() == Numeric::Float { "this device" } else { "Vulkan" };
+            let fix = format!("set outputs[{index}] to Output::REPLACE");
+            return Err(misuse!(Blend, "{place}: {who} cannot blend attachment {index}, {image:?}; {fix}"));
+        }
+        let up_to_last_written = output.channels.bits().ilog2() + 1;
+        let needs_alpha = output.blend.is_some_and(Blend::reads_source_alpha);
+        let needed = if needs_alpha { 4 } else { up_to_last_written.min(format.channels()) };
+        ensure!(
+            from_shader.numeric == format.numeric() && from_shader.components >= needed,
+            OutputType,
+            "{place}: output '{}' is {}, which does not fit attachment {index}, {image:?}; declare it as {}",
+            from_shader.name,
+            from_shader.numeric.glsl_vector(from_shader.components),
+            format.numeric().glsl_vector(needed)
+        );
+        Ok(output)
+    }
+
+    fn compile(&self, formats: &AttachmentFormats, outputs: &[Output]) -> Result<vk::Pipeline> {
         let device = &self.layout.device;
-        let modules = self.shaders.iter().map(|shader| Module::new(device, shader, &self.constants));
+        let shaders = [&self.vertex].into_iter().chain(&self.fragment);
+        let modules = shaders.map(|shader| ShaderModule::new(device, shader, &self.constants));
         let modules = modules.collect::<Result<Vec<_>>>()?;
         let constants = modules[0].specialization();
         let stages: Vec<_> = modules.iter().map(|module| module.stage(&constants)).collect();
@@ -258,23 +272,17 @@ impl Inner {
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&colors)
             .depth_attachment_format(raw_format(formats.depth))
-            .stencil_attachment_format(raw_format(formats.depth.filter(|&depth| depth == Format::DepthStencil)));
+            .stencil_attachment_format(raw_format(formats.depth.filter(|_| formats.has_stencil())));
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&self.vertex_buffers)
-            .vertex_attribute_descriptions(&self.attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.topology.raw());
+            .vertex_binding_descriptions(&self.vertex_input.buffers)
+            .vertex_attribute_descriptions(&self.vertex_input.attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.state.topology.raw());
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let raster = vk::PipelineRasterizationStateCreateInfo::default().cull_mode(self.cull.raw()).line_width(1.0);
+        let raster =
+            vk::PipelineRasterizationStateCreateInfo::default().cull_mode(self.state.cull.raw()).line_width(1.0);
         let samples = vk::SampleCountFlags::from_raw(formats.samples);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
-        let stencil = self.stencil.map(StencilTest::raw).unwrap_or_default();
-        let tests = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(self.depth.is_some())
-            .depth_write_enable(self.depth.is_some_and(|test| test.write))
-            .depth_compare_op(self.depth.map_or(vk::CompareOp::ALWAYS, |test| test.compare.raw()))
-            .stencil_test_enable(self.stencil.is_some())
-            .front(stencil)
-            .back(stencil);
+        let tests = self.state.depth_stencil_info();
         let outputs: Vec<_> = outputs.iter().map(|output| output.raw()).collect();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&outputs);
         let states = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::STENCIL_REFERENCE];
@@ -298,7 +306,7 @@ impl Inner {
     }
 }
 
-impl Drop for Inner {
+impl Drop for SharedGraphics {
     fn drop(&mut self) {
         for pipeline in self.compiled.get_mut().iter().filter_map(|&(_, pipeline)| pipeline) {
             // SAFETY: a frame that uses the pipeline holds it until the GPU has finished.

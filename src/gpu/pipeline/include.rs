@@ -23,22 +23,23 @@ const MOST_INCLUDES: usize = 4096;
 
 /// Files as they were when they were read. One that was missing counts too, since it may yet appear.
 #[derive(Debug, Default)]
-pub(in crate::gpu) struct Watched(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+pub(super) struct Watched(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
 
 impl Watched {
-    fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    /// What changes when a file is saved: its time and its length.
+    fn version(path: &Path) -> Option<(SystemTime, u64)> {
         let metadata = fs::metadata(path).ok()?;
         Some((metadata.modified().ok()?, metadata.len()))
     }
 
     pub fn changed(&self) -> bool {
-        self.0.iter().any(|(path, stamp)| Self::stamp(path) != *stamp)
+        self.0.iter().any(|(path, version)| Self::version(path) != *version)
     }
 
     pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        // The stamp comes first, so that a save during the read shows as a change.
+        // The version comes first, so that a save during the read shows as a change.
         if !self.0.iter().any(|(known, _)| known == path) {
-            self.0.push((path.into(), Self::stamp(path)));
+            self.0.push((path.into(), Self::version(path)));
         }
         let mut bytes = Vec::new();
         if fs::File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
@@ -53,7 +54,7 @@ impl Watched {
 }
 
 /// GLSL as the compiler must have it, line for line, without its `#version`.
-pub(in crate::gpu) fn clean(source: &str) -> Result<String, &'static str> {
+pub(super) fn clean(source: &str) -> Result<String, &'static str> {
     if source.contains('\0') {
         return Err("it holds a NUL byte, so it is not GLSL; save it as UTF-8, or name it .spv if it is SPIR-V");
     }
@@ -78,12 +79,12 @@ fn directive(line: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A name that can stand in a `#line` directive.
-pub(in crate::gpu) fn printable(name: &str) -> String {
+pub(super) fn printable(name: &str) -> String {
     name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "?")
 }
 
 /// The includes of one compilation.
-pub(in crate::gpu) struct Includes<'a> {
+pub(super) struct Includes<'a> {
     watched: &'a mut Watched,
     /// The files being read, from the outermost. `None` is text that has no file.
     open: Vec<Option<PathBuf>>,

@@ -8,9 +8,12 @@ pub(super) mod graphics;
 #[cfg(feature = "glsl")]
 mod include;
 pub(super) mod layout;
+mod module;
 pub(super) mod raster_state;
 pub(super) mod reflect;
 pub(super) mod shader;
 #[cfg(feature = "glsl")]
 pub(super) mod shader_file;
 mod spirv;
+pub(super) mod vertex_input;
+mod vulkan_enum;

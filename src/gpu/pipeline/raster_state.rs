@@ -2,24 +2,7 @@
 
 use ash::vk;
 
-use crate::gpu::format::Numeric;
-
-/// An enum whose variants each stand for one Vulkan constant.
-macro_rules! vulkan_enum {
-    ($(#[$doc:meta])* $name:ident: $raw:ty { $($(#[$each:meta])* $variant:ident = $value:ident,)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum $name {
-            $($(#[$each])* $variant,)+
-        }
-
-        impl $name {
-            pub(in crate::gpu) fn raw(self) -> $raw {
-                match self { $(Self::$variant => <$raw>::$value,)+ }
-            }
-        }
-    };
-}
+use super::vulkan_enum::vulkan_enum;
 
 vulkan_enum! {
     /// How vertices join.
@@ -142,7 +125,7 @@ impl Blend {
         Self { color, alpha, operation: vk::BlendOp::ADD }
     }
 
-    pub(in crate::gpu) fn reads_source_alpha(self) -> bool {
+    pub(super) fn reads_source_alpha(self) -> bool {
         self.color.iter().any(|factor| matches!(factor, Factor::SourceAlpha | Factor::OneMinusSourceAlpha))
     }
 }
@@ -164,6 +147,7 @@ bitflags::bitflags! {
 
 /// How a pipeline writes one colour attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "ColorBlendAttachmentState")]
 pub struct Output {
     /// The blend, or `None` to replace. Integer formats cannot blend.
     pub blend: Option<Blend>,
@@ -182,7 +166,7 @@ impl Output {
         Self { blend: Some(blend), ..Self::REPLACE }
     }
 
-    pub(in crate::gpu) fn raw(self) -> vk::PipelineColorBlendAttachmentState {
+    pub(super) fn raw(self) -> vk::PipelineColorBlendAttachmentState {
         let Blend { color, alpha, operation } = self.blend.unwrap_or(Blend::ADD);
         vk::PipelineColorBlendAttachmentState {
             blend_enable: self.blend.is_some().into(),
@@ -192,7 +176,7 @@ impl Output {
             src_alpha_blend_factor: alpha[0].raw(),
             dst_alpha_blend_factor: alpha[1].raw(),
             alpha_blend_op: operation,
-            color_write_mask: vk::ColorComponentFlags::from_raw(self.channels.bits() & 15),
+            color_write_mask: vk::ColorComponentFlags::from_raw((self.channels & Channels::all()).bits()),
         }
     }
 }
@@ -228,76 +212,15 @@ impl StencilTest {
         Self { compare, pass, write_mask: 0xff }
     }
 
-    pub(in crate::gpu) fn raw(self) -> vk::StencilOpState {
+    pub(super) fn raw(self) -> vk::StencilOpState {
         // With a write mask, drivers may test after the fragment shader even if nothing is written.
         let write_mask = if self.pass == StencilOp::Keep { 0 } else { self.write_mask.into() };
-        let (pass_op, compare_op) = (self.pass.raw(), self.compare.raw());
-        vk::StencilOpState { pass_op, compare_op, compare_mask: 0xff, write_mask, ..Default::default() }
-    }
-}
-
-vulkan_enum! {
-    /// The type of a vertex attribute.
-    VertexFormat: vk::Format {
-        /// `float`.
-        Float = R32_SFLOAT,
-        /// `vec2`.
-        Vec2 = R32G32_SFLOAT,
-        /// `vec3`.
-        Vec3 = R32G32B32_SFLOAT,
-        /// `vec4`.
-        Vec4 = R32G32B32A32_SFLOAT,
-        /// Four bytes, read as a `vec4` from 0 to 1.
-        Unorm8x4 = R8G8B8A8_UNORM,
-        /// `int`.
-        Int = R32_SINT,
-        /// `uint`.
-        Uint = R32_UINT,
-        /// `uvec2`.
-        Uvec2 = R32G32_UINT,
-        /// `uvec4`.
-        Uvec4 = R32G32B32A32_UINT,
-    }
-}
-
-impl VertexFormat {
-    pub(in crate::gpu) fn bytes(self) -> u32 {
-        match self {
-            Self::Float | Self::Unorm8x4 | Self::Int | Self::Uint => 4,
-            Self::Vec2 | Self::Uvec2 => 8,
-            Self::Vec3 => 12,
-            Self::Vec4 | Self::Uvec4 => 16,
+        vk::StencilOpState {
+            pass_op: self.pass.raw(),
+            compare_op: self.compare.raw(),
+            compare_mask: 0xff,
+            write_mask,
+            ..Default::default()
         }
-    }
-
-    pub(in crate::gpu) fn numeric(self) -> Numeric {
-        match self {
-            Self::Int => Numeric::Int,
-            Self::Uint | Self::Uvec2 | Self::Uvec4 => Numeric::Uint,
-            _ => Numeric::Float,
-        }
-    }
-}
-
-/// One vertex buffer: attributes packed end to end, as in a `#[repr(C)]` struct.
-///
-/// Locations count from 0 through the attributes of all a pipeline's buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct VertexLayout<'a> {
-    /// The attributes of one element.
-    pub attributes: &'a [VertexFormat],
-    /// Whether there is one element for each instance, rather than for each vertex.
-    pub per_instance: bool,
-}
-
-impl<'a> VertexLayout<'a> {
-    /// One element for each vertex.
-    pub const fn vertices(attributes: &'a [VertexFormat]) -> Self {
-        Self { attributes, per_instance: false }
-    }
-
-    /// One element for each instance.
-    pub const fn instances(attributes: &'a [VertexFormat]) -> Self {
-        Self { attributes, per_instance: true }
     }
 }

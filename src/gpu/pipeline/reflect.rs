@@ -1,6 +1,6 @@
 //! What a shader expects of its caller, read from its SPIR-V by spirq. It needs no device.
 
-use ash::vk;
+use ash::vk::{self, AccessFlags2 as AccessMask};
 use spirq::constant::ConstantValue;
 use spirq::entry_point::ExecutionModel;
 use spirq::spirv::{Dim, ExecutionMode, ImageFormat};
@@ -9,6 +9,9 @@ use spirq::var::Variable;
 
 use crate::error::Result;
 use crate::gpu::format::{Format, Numeric};
+
+/// More than any device allows, so that a huge array of inputs or outputs is not spelled out.
+const MOST_LOCATIONS: u32 = 64;
 
 /// The stage that a shader runs in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,11 +25,19 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub(in crate::gpu) fn flags(self) -> (vk::ShaderStageFlags, vk::PipelineStageFlags2) {
+    pub(super) fn shader_stage(self) -> vk::ShaderStageFlags {
         match self {
-            Self::Vertex => (vk::ShaderStageFlags::VERTEX, vk::PipelineStageFlags2::VERTEX_SHADER),
-            Self::Fragment => (vk::ShaderStageFlags::FRAGMENT, vk::PipelineStageFlags2::FRAGMENT_SHADER),
-            Self::Compute => (vk::ShaderStageFlags::COMPUTE, vk::PipelineStageFlags2::COMPUTE_SHADER),
+            Self::Vertex => vk::ShaderStageFlags::VERTEX,
+            Self::Fragment => vk::ShaderStageFlags::FRAGMENT,
+            Self::Compute => vk::ShaderStageFlags::COMPUTE,
+        }
+    }
+
+    pub(super) fn pipeline_stage(self) -> vk::PipelineStageFlags2 {
+        match self {
+            Self::Vertex => vk::PipelineStageFlags2::VERTEX_SHADER,
+            Self::Fragment => vk::PipelineStageFlags2::FRAGMENT_SHADER,
+            Self::Compute => vk::PipelineStageFlags2::COMPUTE_SHADER,
         }
     }
 }
@@ -53,7 +64,7 @@ pub(in crate::gpu) struct Block {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::gpu) enum Kind {
+pub(in crate::gpu) enum DescriptorKind {
     Sampler,
     Texture { numeric: Numeric, array: bool, combined: bool },
     StorageImage { format: Format, array: bool },
@@ -61,18 +72,31 @@ pub(in crate::gpu) enum Kind {
     Storage(Block),
 }
 
+impl DescriptorKind {
+    pub(in crate::gpu) fn raw(&self) -> vk::DescriptorType {
+        match self {
+            Self::Sampler => vk::DescriptorType::SAMPLER,
+            Self::Texture { combined: true, .. } => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+            Self::Texture { combined: false, .. } => vk::DescriptorType::SAMPLED_IMAGE,
+            Self::StorageImage { .. } => vk::DescriptorType::STORAGE_IMAGE,
+            Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
+            Self::Storage(_) => vk::DescriptorType::STORAGE_BUFFER,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(in crate::gpu) struct Descriptor {
     pub binding: u32,
     pub name: String,
-    pub kind: Kind,
+    pub kind: DescriptorKind,
     pub count: u32,
-    pub access: vk::AccessFlags2,
+    pub access: AccessMask,
 }
 
 /// One location of a shader's inputs or outputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::gpu) struct Location {
+pub(super) struct Location {
     pub location: u32,
     pub name: String,
     pub numeric: Numeric,
@@ -80,7 +104,7 @@ pub(in crate::gpu) struct Location {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::gpu) struct Interface {
+pub(super) struct Interface {
     pub stage: Stage,
     pub entry: String,
     /// All in set 0.
@@ -92,7 +116,7 @@ pub(in crate::gpu) struct Interface {
 }
 
 /// Reads the first entry point. An error says what is wrong, without naming the shader.
-pub(in crate::gpu) fn reflect(words: &[u32]) -> Result<Interface, String> {
+pub(super) fn reflect(words: &[u32]) -> Result<Interface, String> {
     let entries = spirq::ReflectConfig::new()
         .spv(super::spirv::without_constant_expressions(words))
         .ref_all_rscs(true)
@@ -148,29 +172,29 @@ pub(in crate::gpu) fn reflect(words: &[u32]) -> Result<Interface, String> {
     Ok(interface)
 }
 
-fn descriptor(kind: &DescriptorType, ty: &Type) -> Result<(Kind, vk::AccessFlags2), &'static str> {
-    type Mask = vk::AccessFlags2;
+fn descriptor(kind: &DescriptorType, ty: &Type) -> Result<(DescriptorKind, AccessMask), &'static str> {
     const ONLY_2D: &str = "must be a single-sampled 2D image or array, a sampler, or a uniform or storage block";
     let storage = |access: &AccessType| match access {
-        AccessType::ReadOnly => Mask::SHADER_STORAGE_READ,
-        AccessType::WriteOnly => Mask::SHADER_STORAGE_WRITE,
-        AccessType::ReadWrite => Mask::SHADER_STORAGE_READ | Mask::SHADER_STORAGE_WRITE,
+        AccessType::ReadOnly => AccessMask::SHADER_STORAGE_READ,
+        AccessType::WriteOnly => AccessMask::SHADER_STORAGE_WRITE,
+        AccessType::ReadWrite => AccessMask::SHADER_STORAGE_READ | AccessMask::SHADER_STORAGE_WRITE,
     };
     let texture = |image: &SampledImageType, combined: bool| {
         let plain = image.dim == Dim::Dim2D && !image.is_multisampled && image.is_depth != Some(true);
-        let kind = Kind::Texture { numeric: numeric(&image.scalar_ty), array: image.is_array, combined };
-        plain.then_some((kind, Mask::SHADER_SAMPLED_READ)).ok_or(ONLY_2D)
+        let kind = DescriptorKind::Texture { numeric: numeric(&image.scalar_ty), array: image.is_array, combined };
+        plain.then_some((kind, AccessMask::SHADER_SAMPLED_READ)).ok_or(ONLY_2D)
     };
     match (kind, ty) {
-        (DescriptorType::Sampler(), _) => Ok((Kind::Sampler, Mask::NONE)),
-        (DescriptorType::UniformBuffer(), _) => Ok((Kind::Uniform(block(ty)), Mask::UNIFORM_READ)),
-        (DescriptorType::StorageBuffer(access), _) => Ok((Kind::Storage(block(ty)), storage(access))),
+        (DescriptorType::Sampler(), _) => Ok((DescriptorKind::Sampler, AccessMask::NONE)),
+        (DescriptorType::UniformBuffer(), _) => Ok((DescriptorKind::Uniform(block(ty)), AccessMask::UNIFORM_READ)),
+        (DescriptorType::StorageBuffer(access), _) => Ok((DescriptorKind::Storage(block(ty)), storage(access))),
         (_, Type::CombinedImageSampler(combined)) => texture(&combined.sampled_image_ty, true),
         (_, Type::SampledImage(image)) => texture(image, false),
         (DescriptorType::StorageImage(access), Type::StorageImage(image)) => {
             let format = storage_format(image.fmt).ok_or("needs a format qualifier that names a Format, like rgba8")?;
             let plain = image.dim == Dim::Dim2D && !image.is_multisampled;
-            plain.then_some((Kind::StorageImage { format, array: image.is_array }, storage(access))).ok_or(ONLY_2D)
+            let kind = DescriptorKind::StorageImage { format, array: image.is_array };
+            plain.then_some((kind, storage(access))).ok_or(ONLY_2D)
         }
         _ => Err(ONLY_2D),
     }
@@ -233,7 +257,9 @@ fn block(ty: &Type) -> Block {
 fn locations(name: &str, first: u32, ty: &Type, all: &mut Vec<Location>) {
     let parts: Vec<Type> = match ty {
         Type::Matrix(matrix) => vec![Type::Vector(matrix.vector_ty.clone()); matrix.nvector as usize],
-        Type::Array(array) => vec![(*array.element_ty).clone(); array.nelement.unwrap_or(0).min(64) as usize],
+        Type::Array(array) => {
+            vec![(*array.element_ty).clone(); array.nelement.unwrap_or(0).min(MOST_LOCATIONS) as usize]
+        }
         Type::Struct(block) => block.members.iter().map(|member| member.ty.clone()).collect(),
         _ => Vec::new(),
     };

@@ -1,14 +1,10 @@
 //! Shaders: SPIR-V with its reflection. They belong to no device.
 
-use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use ash::vk;
-
-use super::reflect::{Field, Interface, Kind, Stage, reflect};
+use super::reflect::{DescriptorKind, Field, Interface, Stage, reflect};
 use crate::error::{Error, Result};
-use crate::gpu::device::logical::Device;
 use crate::gpu::format::Numeric;
 
 /// The shader that `build.rs` compiled from this path under `shaders/`. It is reflected once, when first used.
@@ -33,7 +29,7 @@ pub struct Shader {
 }
 
 /// Tells one shader from all others, and whether any handle on it is left. It keeps its address from being used again.
-pub(in crate::gpu) struct ShaderId(Weak<()>);
+pub(super) struct ShaderId(Weak<()>);
 
 impl ShaderId {
     pub fn is(&self, shader: &Shader) -> bool {
@@ -58,7 +54,7 @@ impl Shader {
         Self::from_words(label, words)
     }
 
-    pub(in crate::gpu) fn from_words(label: &str, words: Vec<u32>) -> Result<Self> {
+    pub(super) fn from_words(label: &str, words: Vec<u32>) -> Result<Self> {
         if !super::spirv::is_whole(&words) {
             return Err(Error::Shader(format!("{label}: it is not SPIR-V, or is cut short; compile it again")));
         }
@@ -99,12 +95,9 @@ impl Shader {
 
     /// Whether `binding` is a single `sampler2D`.
     pub fn is_sampler_2d(&self, binding: u32) -> bool {
-        let plain = Kind::Texture { numeric: Numeric::Float, array: false, combined: true };
-        self.code
-            .interface
-            .descriptors
-            .iter()
-            .any(|found| (found.binding, &found.kind, found.count) == (binding, &plain, 1))
+        let plain = DescriptorKind::Texture { numeric: Numeric::Float, array: false, combined: true };
+        let mut descriptors = self.code.interface.descriptors.iter();
+        descriptors.any(|found| found.binding == binding && found.kind == plain && found.count == 1)
     }
 
     /// The locations of its outputs.
@@ -120,83 +113,48 @@ impl Shader {
     /// The size in bytes of the uniform block at `binding`, and its scalar and vector members.
     pub fn uniforms(&self, binding: u32) -> Option<(u32, &[Field])> {
         self.code.interface.descriptors.iter().find_map(|descriptor| match &descriptor.kind {
-            Kind::Uniform(block) if descriptor.binding == binding => Some((block.bytes, &block.fields[..])),
+            DescriptorKind::Uniform(block) if descriptor.binding == binding => Some((block.bytes, &block.fields[..])),
             _ => None,
         })
     }
 
-    pub(in crate::gpu) fn id(&self) -> ShaderId {
+    pub(super) fn id(&self) -> ShaderId {
         ShaderId(Arc::downgrade(&self.identity))
     }
 
     /// Equal for clones, and different for any two shaders that exist at once.
-    pub(in crate::gpu) fn address(&self) -> *const () {
+    pub(super) fn address(&self) -> *const () {
         Arc::as_ptr(&self.identity)
     }
 
     /// The same code, in a handle that does not count as one on this shader.
-    pub(in crate::gpu) fn with_new_identity(&self) -> Self {
+    pub(super) fn with_new_identity(&self) -> Self {
         Self { code: self.code.clone(), identity: Arc::new(()) }
     }
 
-    pub(in crate::gpu) fn interface(&self) -> &Interface {
+    pub(super) fn words(&self) -> &[u32] {
+        &self.code.words
+    }
+
+    pub(super) fn interface(&self) -> &Interface {
         &self.code.interface
     }
 
-    pub(in crate::gpu) fn expect_stage(&self, stage: Stage, pipeline: &str) -> Result<()> {
-        let (label, found) = (self.label(), self.stage());
-        match found == stage {
-            true => Ok(()),
-            false => {
-                Err(Error::Shader(format!("pipeline '{pipeline}' needs a {stage:?} shader; '{label}' is {found:?}")))
-            }
+    pub(super) fn expect_stage(&self, stage: Stage, pipeline: &str) -> Result<()> {
+        let found = self.stage();
+        if found != stage {
+            let label = self.label();
+            return Err(Error::Shader(format!(
+                "pipeline '{pipeline}' needs a {stage:?} shader; '{label}' is {found:?}"
+            )));
         }
+        Ok(())
     }
 }
 
 impl fmt::Debug for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Shader('{}', {:?})", self.label(), self.stage())
-    }
-}
-
-/// A shader module with its specialization. It is needed only while a pipeline is being made.
-pub(in crate::gpu) struct Module<'a> {
-    device: &'a Device,
-    raw: vk::ShaderModule,
-    stage: Stage,
-    entry: CString,
-    entries: Vec<vk::SpecializationMapEntry>,
-    constants: &'a [u32],
-}
-
-impl<'a> Module<'a> {
-    /// `constants[n]` is the value of `constant_id = n`.
-    pub fn new(device: &'a Device, shader: &Shader, constants: &'a [u32]) -> Result<Self> {
-        let info = vk::ShaderModuleCreateInfo::default().code(&shader.code.words);
-        // SAFETY: shader code is trusted.
-        let raw = device.call("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })?;
-        device.name(raw, shader.label());
-        let entry = |id: u32| vk::SpecializationMapEntry { constant_id: id, offset: id * 4, size: 4 };
-        let entries = (0..constants.len() as u32).map(entry).collect();
-        let entry = CString::new(&*shader.interface().entry).unwrap_or_default();
-        Ok(Self { device, raw, stage: shader.stage(), entry, entries, constants })
-    }
-
-    pub fn specialization(&self) -> vk::SpecializationInfo<'_> {
-        vk::SpecializationInfo::default().map_entries(&self.entries).data(bytemuck::cast_slice(self.constants))
-    }
-
-    pub fn stage<'s>(&'s self, constants: &'s vk::SpecializationInfo<'s>) -> vk::PipelineShaderStageCreateInfo<'s> {
-        let info = vk::PipelineShaderStageCreateInfo::default().stage(self.stage.flags().0);
-        info.module(self.raw).name(&self.entry).specialization_info(constants)
-    }
-}
-
-impl Drop for Module<'_> {
-    fn drop(&mut self) {
-        // SAFETY: a pipeline does not need its modules once it is made.
-        unsafe { self.device.raw().destroy_shader_module(self.raw, None) };
     }
 }
 

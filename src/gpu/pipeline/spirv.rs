@@ -3,22 +3,25 @@
 use spirq::spirv::{Decoration, MAGIC_NUMBER, Op, StorageClass};
 
 const HEADER_WORDS: usize = 5;
+/// An instruction's first word has its opcode in these low bits, and its length in words above them.
+const OPCODE_BITS: u32 = 16;
+const OPCODE_MASK: u32 = (1 << OPCODE_BITS) - 1;
 
 /// Each instruction's opcode and words, up to the first that is malformed.
 fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
     let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
     std::iter::from_fn(move || {
-        let instruction = rest.split_off(..(rest.first()? >> 16) as usize)?;
-        Some((Op::from_u32(instruction.first()? & 0xffff), instruction))
+        let instruction = rest.split_off(..(rest.first()? >> OPCODE_BITS) as usize)?;
+        Some((Op::from_u32(instruction.first()? & OPCODE_MASK), instruction))
     })
 }
 
 fn first_word(op: Op, length: u32) -> u32 {
-    length << 16 | op as u32
+    (length << OPCODE_BITS) | (op as u32)
 }
 
 /// Whether `words` has SPIR-V's header, and instructions that run exactly to the end of a function.
-pub(in crate::gpu) fn is_whole(words: &[u32]) -> bool {
+pub(super) fn is_whole(words: &[u32]) -> bool {
     let length = HEADER_WORDS + instructions(words).map(|(_, instruction)| instruction.len()).sum::<usize>();
     words.first() == Some(&MAGIC_NUMBER)
         && length == words.len()
@@ -26,7 +29,7 @@ pub(in crate::gpu) fn is_whole(words: &[u32]) -> bool {
 }
 
 /// A copy in which the outputs at locations `a` and `b` have changed places.
-pub(in crate::gpu) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
+pub(super) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
     let is_output = |id: u32| {
         let wanted = [id, StorageClass::Output as u32];
         instructions(words).any(|(op, instruction)| op == Some(Op::Variable) && instruction.get(2..4) == Some(&wanted))
@@ -49,7 +52,7 @@ pub(in crate::gpu) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
 ///
 /// spirq evaluates them all and fails on those it lacks, such as `!FLAG`. None changes the interface but by sizing an
 /// array, and a length of 1 is then the least that a caller must give.
-pub(in crate::gpu) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
+pub(super) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
     let kind_of = |id: u32| {
         let scalar = |op: Option<Op>| matches!(op, Some(Op::TypeBool | Op::TypeInt));
         instructions(words)

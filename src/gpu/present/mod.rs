@@ -1,4 +1,6 @@
 //! Showing a frame in a window.
 
+pub(super) mod config;
+mod raw_swapchain;
 pub(super) mod show;
 pub(super) mod swapchain;

@@ -1,21 +1,29 @@
 //! Shows a frame's picture in a window.
 
-use ash::vk::{AccessFlags2 as Mask, ImageLayout as Layout, PipelineStageFlags2 as Stages};
+use ash::vk::{AccessFlags2 as AccessMask, ImageLayout, PipelineStageFlags2 as Stages};
+use bytemuck::{Pod, Zeroable};
 
-use super::swapchain::{Acquired, Swapchain};
+use super::swapchain::Swapchain;
 use crate::color::Color;
 use crate::error::{Result, ensure};
 use crate::geometry::Rect;
 use crate::gpu::command::frame::Frame;
-use crate::gpu::command::receipt::Receipt;
 use crate::gpu::command::render_pass::Draw;
 use crate::gpu::command::rendering::PassDesc;
-use crate::gpu::command::usage::{Need, Use};
+use crate::gpu::command::submission::Receipt;
+use crate::gpu::command::usage::Use;
 use crate::gpu::format::Numeric;
-use crate::gpu::profile::log::PassKind;
-use crate::gpu::resource::framebuffer::Load;
-use crate::gpu::resource::image::{Image, ImageUsage};
-use crate::gpu::sync::access::{Access, History};
+use crate::gpu::pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
+use crate::gpu::pipeline::raster_state::{Blend, Output};
+use crate::gpu::pipeline::shader::{Shader, built_in};
+use crate::gpu::resource::attachment::Load;
+use crate::gpu::resource::image::Image;
+use crate::gpu::resource::image_desc::ImageUsage;
+use crate::gpu::sync::access::Access;
+
+/// How a swapchain image is handed to the window. The render-finished semaphore is signalled after all commands, this
+/// transition among them, so no later stage or access has to wait for it.
+const PRESENT: Access = Access::new(Stages::ALL_COMMANDS, AccessMask::NONE, ImageLayout::PRESENT_SRC_KHR);
 
 /// An image that is blended over the picture on its way to the window, such as a GUI.
 #[derive(Clone, Debug)]
@@ -42,62 +50,108 @@ impl Frame<'_> {
         picture: &Image,
         overlay: Option<&Overlay>,
     ) -> Result<Receipt> {
-        self.device().owns(&swapchain.device, "present", "the swapchain")?;
-        for picture in [picture].into_iter().chain(overlay.map(|overlay| &overlay.image)) {
-            self.check_owner("present", picture.into())?;
-            let showable =
-                picture.format().numeric() == Numeric::Float && picture.usage().contains(ImageUsage::SAMPLED);
-            ensure!(
-                showable,
-                FormatMismatch,
-                "cannot present {picture:?}; draw it to a colour image that can be sampled"
-            );
+        self.device().check_owns(swapchain.device(), "present", "the swapchain")?;
+        self.check_presentable(picture)?;
+        if let Some(overlay) = overlay {
+            self.check_presentable(&overlay.image)?;
         }
-        self.submit_as_frame()?;
-        let receipt = self.receipt();
-        if let Some(slot) = self.present_slot.take() {
-            slot.begin(self.ledger.timing)?;
-            if let Some(acquired) = swapchain.acquire()? {
-                let drawn =
-                    Frame::new(slot, None, self.ledger, receipt.clone()).show(swapchain, &acquired, picture, overlay);
-                swapchain.release(acquired, drawn)?;
-            }
+
+        let submission = self.receipt();
+        self.submit_and_begin_present()?;
+        if let Some(acquired) = swapchain.acquire()? {
+            let recorded = self.draw_to_window(&acquired.image, picture, overlay);
+            // SAFETY: the acquire signals the first semaphore. That it gave this image shows that the image's last
+            // present has finished waiting for the second.
+            let submitted = recorded.and_then(|()| unsafe { self.submit_present(acquired.semaphores) });
+            // SAFETY: that submission, if there was one, has the semaphores and ends with the handover.
+            unsafe { swapchain.release(acquired, submitted) }?;
         }
-        Ok(receipt)
+        Ok(submission)
     }
 
-    fn show(
-        mut self,
-        swapchain: &Swapchain,
-        acquired: &Acquired,
-        picture: &Image,
-        overlay: Option<&Overlay>,
-    ) -> Result<u64> {
-        let window = &acquired.image;
-        // The submit waits for the acquire at this stage, so the first barrier must start from it to follow that wait.
-        let waited = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, Mask::NONE, Layout::UNDEFINED);
-        self.slot.tracker.state(window.into()).history = History::after(waited);
+    fn check_presentable(&self, image: &Image) -> Result<()> {
+        self.check_usable("present", image.into())?;
+        ensure!(
+            image.format().numeric() == Numeric::Float && image.usage().contains(ImageUsage::SAMPLED),
+            FormatMismatch,
+            "cannot present {image:?}; draw it to a colour image that can be sampled"
+        );
+        Ok(())
+    }
 
+    fn draw_to_window(&mut self, window: &Image, picture: &Image, overlay: Option<&Overlay>) -> Result<()> {
         let place = Swapchain::placement(picture.extent(), window.extent());
+        let is_whole_zoom = place.width.is_multiple_of(picture.extent().width);
+        let scaled = if is_whole_zoom || !picture.support().filter { picture.nearest() } else { picture.linear() };
         let load = if place == window.extent().rect() { Load::Discard } else { Load::ClearTo(Color::BLACK.into()) };
-        let exact = place.width.is_multiple_of(picture.extent().width) || !picture.support().filter;
+        let picture_pipeline = self.present_pipeline(false)?;
+        let overlay_pipeline = self.present_pipeline(true)?;
+
+        self.follow_acquire(window);
         let uses = &[picture, overlay.map_or(picture, |overlay| &overlay.image)].map(Use::sampled);
         self.pass(&PassDesc { uses, load: Some(load), ..PassDesc::new("present", window) }, |pass| {
-            let mut copy = |pipeline, image: &Image, exact: bool, viewport, scissor| {
-                let bindings = &[if exact { image.nearest() } else { image.linear() }];
-                let linear = [image.is_linear_light(), window.is_linear_light()].map(u32::from);
-                let push = bytemuck::bytes_of(&linear);
-                pass.draw(pipeline, &Draw { bindings, push, viewport: Some(viewport), scissor, ..Draw::vertices(3) })
+            let push = PresentPush::new(picture, window);
+            let draw = Draw {
+                bindings: &[scaled],
+                push: bytemuck::bytes_of(&push),
+                viewport: Some(place),
+                ..Draw::vertices(3)
             };
-            copy(&swapchain.pipeline, picture, exact, place, None)?;
-            let Some(Overlay { image, area }) = overlay else { return Ok(()) };
-            copy(&swapchain.overlay_pipeline, image, true, image.extent().rect(), Some(*area))
-        })?;
+            pass.draw(&picture_pipeline, &draw)?;
 
-        // The semaphore that the present waits for is signalled after all commands, this transition among them.
-        let access = Access::new(Stages::ALL_COMMANDS, Mask::NONE, Layout::PRESENT_SRC_KHR);
-        self.slot.log.add_pass("hand to window", PassKind::Handover);
-        self.slot.barriers(&[Need { resource: window.into(), access, discard: false }]);
-        self.submit_commands(Some(acquired.sync))
+            let Some(Overlay { image, area }) = overlay else { return Ok(()) };
+            let push = PresentPush::new(image, window);
+            let draw = Draw {
+                bindings: &[image.nearest()],
+                push: bytemuck::bytes_of(&push),
+                viewport: Some(image.extent().rect()),
+                scissor: Some(*area),
+                ..Draw::vertices(3)
+            };
+            pass.draw(&overlay_pipeline, &draw)
+        })?;
+        self.hand_over("hand to window", window.into(), PRESENT)
+    }
+
+    fn present_pipeline(&mut self, is_overlay: bool) -> Result<GraphicsPipeline> {
+        let vertex = Shader::fullscreen()?;
+        let fragment = built_in!("present.frag")?;
+        self.graphics_pipeline(&GraphicsPipelineDesc {
+            constants: &[is_overlay.into()],
+            outputs: &[if is_overlay { Output::blended(Blend::OVER) } else { Output::REPLACE }],
+            ..GraphicsPipelineDesc::new("present", &vertex, &fragment)
+        })
+    }
+}
+
+/// The push constants of `present.frag`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PresentPush {
+    picture_is_linear: u32,
+    window_is_linear: u32,
+}
+
+impl PresentPush {
+    fn new(picture: &Image, window: &Image) -> Self {
+        Self { picture_is_linear: picture.is_linear_light().into(), window_is_linear: window.is_linear_light().into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+
+    #[test]
+    fn the_push_constants_are_the_shaders() {
+        let shader = built_in!("present.frag").unwrap();
+        let (bytes, fields) = shader.push_constants();
+        let fields: Vec<_> = fields.iter().map(|field| (&*field.name, field.offset as usize)).collect();
+        let picture = ("picture_is_linear", offset_of!(PresentPush, picture_is_linear));
+        let window = ("window_is_linear", offset_of!(PresentPush, window_is_linear));
+        assert_eq!(fields, [picture, window]);
+        assert_eq!(bytes as usize, size_of::<PresentPush>());
     }
 }

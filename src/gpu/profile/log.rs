@@ -4,7 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::error::Result;
+use crate::gpu::host_memory::{out_of_host_memory, try_reserve};
+use crate::gpu::idle::{IdleClock, Moment};
 use crate::gpu::sync::access::Dependency;
+
+/// A log with room for a few times this many passes and barriers is too small to be worth shrinking.
+const SMALL_LOG: usize = 256;
 
 /// The kinds of pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,20 +71,30 @@ pub struct Counters {
     pub bytes_uploaded: u64,
 }
 
+#[derive(Clone, Debug)]
+struct LoggedPass {
+    /// A range of the log's `names`.
+    name: Range<usize>,
+    kind: PassKind,
+    /// A range of the log's `barriers`.
+    barriers: Range<usize>,
+}
+
 /// A frame's passes with their barriers. `Display` prints them.
 #[derive(Clone, Debug, Default)]
 pub struct FrameLog {
     /// Every pass's name, end to end, so that a steady frame allocates nothing.
     names: String,
-    passes: Vec<(Range<usize>, PassKind, Range<usize>)>,
+    passes: Vec<LoggedPass>,
     barriers: Vec<Barrier>,
     pub(in crate::gpu) counters: Counters,
+    idle: IdleClock,
 }
 
 impl FrameLog {
     /// The passes, in order.
     pub fn passes(&self) -> impl DoubleEndedIterator<Item = PassLog<'_>> + ExactSizeIterator {
-        self.passes.iter().map(|(name, kind, barriers)| PassLog {
+        self.passes.iter().map(|LoggedPass { name, kind, barriers }| PassLog {
             name: &self.names[name.clone()],
             kind: *kind,
             barriers: &self.barriers[barriers.clone()],
@@ -90,26 +106,43 @@ impl FrameLog {
         self.counters
     }
 
-    pub(in crate::gpu) fn clear(&mut self) {
+    pub(in crate::gpu) fn clear(&mut self, now: Moment) {
+        let used = (self.passes.len() + self.barriers.len()).max(SMALL_LOG);
+        let capacity = self.passes.capacity() + self.barriers.capacity();
+        if self.idle.should_shrink(used as u64, capacity as u64, now) {
+            *self = Self::default();
+        }
         self.names.clear();
         self.passes.clear();
         self.barriers.clear();
         self.counters = Counters::default();
     }
 
-    pub(in crate::gpu) fn add_pass(&mut self, name: &str, kind: PassKind) {
-        let (start, barrier) = (self.names.len(), self.barriers.len());
+    /// Adds a pass, and makes room for so many barriers before it.
+    pub(in crate::gpu) fn add_pass(&mut self, name: &str, kind: PassKind, barrier_count: usize) -> Result<()> {
+        const PURPOSE: &str = "the log of a frame";
+        self.names.try_reserve(name.len()).map_err(|_| out_of_host_memory(PURPOSE))?;
+        try_reserve(&mut self.passes, 1, PURPOSE)?;
+        try_reserve(&mut self.barriers, barrier_count, PURPOSE)?;
+
+        let name_start = self.names.len();
         self.names.push_str(name);
-        self.passes.push((start..self.names.len(), kind, barrier..barrier));
+        let first_barrier = self.barriers.len();
+        self.passes.push(LoggedPass {
+            name: name_start..self.names.len(),
+            kind,
+            barriers: first_barrier..first_barrier,
+        });
         self.counters.passes += 1;
+        Ok(())
     }
 
     /// Adds a barrier to the latest pass.
     pub(in crate::gpu) fn add_barrier(&mut self, barrier: Barrier) {
         self.barriers.push(barrier);
         self.counters.barriers += 1;
-        if let Some((_, _, barriers)) = self.passes.last_mut() {
-            barriers.end += 1;
+        if let Some(pass) = self.passes.last_mut() {
+            pass.barriers.end += 1;
         }
     }
 }

@@ -3,17 +3,32 @@
 //! The GPU copies the results to host memory at the end of the frame. `vkGetQueryPoolResults` would be simpler, but
 //! lavapipe waits in it for the whole device to be idle, so that the host and the GPU would take turns.
 
-use ash::vk;
+use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 use gpu_allocator::MemoryLocation;
 
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
-use crate::gpu::resource::buffer::RawBuffer;
+use crate::gpu::resource::raw_buffer::RawBuffer;
+use crate::gpu::sync::access::{Access, Dependency};
 
 const POOL_QUERIES: usize = 128;
+/// A query's result ends in a word that says whether its values are available.
+pub(super) const AVAILABILITY_WORDS: usize = 1;
 
-/// One slot's queries. Each gives `N - 1` values, and then a word that says whether they are available.
-pub(in crate::gpu) struct Queries<const N: usize> {
+/// The GPU copies the results, and the host reads them after the frame.
+const COPY_TO_HOST: Dependency = Dependency {
+    from: Access::buffer(Stages::COPY, AccessMask::TRANSFER_WRITE),
+    to: Access::buffer(Stages::HOST, AccessMask::HOST_READ),
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Query {
+    pub pool: vk::QueryPool,
+    pub index: u32,
+}
+
+/// One command buffer's queries, each of whose results has `N` words.
+pub(super) struct Queries<const N: usize> {
     device: Device,
     info: vk::QueryPoolCreateInfo<'static>,
     /// Each with the buffer for its results.
@@ -34,28 +49,29 @@ impl<const N: usize> Queries<N> {
         self.used
     }
 
-    /// Starts again from the first query. The GPU must have finished the slot's last frame.
+    /// Starts again from the first query. The GPU must have finished the last frame that used them.
     pub fn restart(&mut self) {
         self.used = 0;
     }
 
-    /// The next query, freshly reset, as its pool and its index there. The caller must record it.
-    pub fn take(&mut self) -> Result<(vk::QueryPool, u32)> {
-        let (index, query) = (self.used / POOL_QUERIES, self.used % POOL_QUERIES);
-        if index == self.pools.len() {
+    /// The next query, freshly reset. The caller must record it.
+    pub fn take(&mut self) -> Result<Query> {
+        let pool_index = self.used / POOL_QUERIES;
+        let index = self.used % POOL_QUERIES;
+        if pool_index == self.pools.len() {
             let size = (POOL_QUERIES * Self::STRIDE) as u64;
             let results = RawBuffer::new(&self.device, "query results", size, MemoryLocation::GpuToCpu)?;
             // SAFETY: the device supports this type of query.
             let create = |raw: &ash::Device| unsafe { raw.create_query_pool(&self.info, None) };
             self.pools.push((self.device.call("vkCreateQueryPool", create)?, results));
         }
-        let (pool, results) = &mut self.pools[index];
+        let (pool, results) = &mut self.pools[pool_index];
         // A result that never arrives must read as unavailable, and not as an earlier frame's.
-        results.mapped_mut()[query * Self::STRIDE..][..Self::STRIDE].fill(0);
-        // SAFETY: the GPU has finished the slot's last frame, so the host may reset its queries.
-        unsafe { self.device.raw().reset_query_pool(*pool, query as u32, 1) };
+        results.mapped_mut()[index * Self::STRIDE..][..Self::STRIDE].fill(0);
+        // SAFETY: the GPU has finished the last frame that used them, so the host may reset them.
+        unsafe { self.device.raw().reset_query_pool(*pool, index as u32, 1) };
         self.used += 1;
-        Ok((*pool, query as u32))
+        Ok(Query { pool: *pool, index: index as u32 })
     }
 
     /// Records the copies that bring the results to the host, and returns how many barriers that took.
@@ -65,22 +81,16 @@ impl<const N: usize> Queries<N> {
     pub unsafe fn hand_to_host(&self, commands: vk::CommandBuffer) -> u32 {
         type Flags = vk::QueryResultFlags;
         // It is the GPU that waits here, and only for its own earlier work.
-        let (raw, flags) = (self.device.raw(), Flags::TYPE_64 | Flags::WAIT | Flags::WITH_AVAILABILITY);
+        let flags = Flags::TYPE_64 | Flags::WAIT | Flags::WITH_AVAILABILITY;
+        let device = self.device.raw();
         for (pool, results, count) in self.in_use() {
-            let barrier = [vk::BufferMemoryBarrier2::default()
-                .src_stage_mask(vk::PipelineStageFlags2::COPY)
-                .src_access_mask(vk::AccessFlags2::TRANSFER_WRITE)
-                .dst_stage_mask(vk::PipelineStageFlags2::HOST)
-                .dst_access_mask(vk::AccessFlags2::HOST_READ)
-                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-                .buffer(results.handle)
-                .size(vk::WHOLE_SIZE)];
+            let barriers = [COPY_TO_HOST.buffer_barrier(results.handle())];
             let stride = Self::STRIDE as u64;
             // SAFETY: by the caller's promise; and the buffer has room for the whole pool.
             unsafe {
-                raw.cmd_copy_query_pool_results(commands, pool, 0, count as u32, results.handle, 0, stride, flags);
-                raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().buffer_memory_barriers(&barrier));
+                device.cmd_copy_query_pool_results(commands, pool, 0, count as u32, results.handle(), 0, stride, flags);
+                device
+                    .cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().buffer_memory_barriers(&barriers));
             }
         }
         self.in_use().count() as u32
@@ -90,7 +100,7 @@ impl<const N: usize> Queries<N> {
     pub fn read(&self) -> Vec<Option<[u64; N]>> {
         let results = self.in_use().flat_map(|(_, results, count)| results.mapped().chunks(Self::STRIDE).take(count));
         let words = results.map(bytemuck::pod_read_unaligned::<[u64; N]>);
-        words.map(|result| (result[N - 1] != 0).then_some(result)).collect()
+        words.map(|result| (result[N - AVAILABILITY_WORDS] != 0).then_some(result)).collect()
     }
 
     /// The pools that this frame took from, each with its results and the number taken.
@@ -102,7 +112,9 @@ impl<const N: usize> Queries<N> {
 
 impl<const N: usize> Drop for Queries<N> {
     fn drop(&mut self) {
-        // SAFETY: the queue waits for the GPU before its slots are dropped.
-        self.pools.iter().for_each(|&(pool, _)| unsafe { self.device.raw().destroy_query_pool(pool, None) });
+        for &(pool, _) in &self.pools {
+            // SAFETY: an encoder drops its profiler only while it is not pending.
+            unsafe { self.device.raw().destroy_query_pool(pool, None) };
+        }
     }
 }

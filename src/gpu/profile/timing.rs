@@ -7,7 +7,6 @@ use std::time::Instant;
 use ash::vk;
 
 use super::log::Counters;
-use crate::gpu::device::adapter::Adapter;
 
 /// The timings of one frame. A time that the device did not give is `None`, never zero.
 #[derive(Clone, Debug)]
@@ -72,10 +71,10 @@ pub struct Statistics {
 }
 
 impl Statistics {
-    pub(in crate::gpu) const COUNT: usize = 6;
+    pub(super) const COUNT: usize = 6;
 
     /// A query's results come in the order of these bits, which is that of the fields.
-    pub(in crate::gpu) const FLAGS: vk::QueryPipelineStatisticFlags = {
+    pub(super) const FLAGS: vk::QueryPipelineStatisticFlags = {
         type Flags = vk::QueryPipelineStatisticFlags;
         Flags::from_raw(
             Flags::INPUT_ASSEMBLY_VERTICES.as_raw()
@@ -100,10 +99,12 @@ impl Statistics {
     }
 
     /// The sum of these queries' results, if there are any and none is missing.
-    pub(in crate::gpu) fn total(results: &[Option<[u64; Self::COUNT + 1]>]) -> Option<Self> {
+    pub(super) fn total(results: &[Option<[u64; Self::COUNT + 1]>]) -> Option<Self> {
+        if results.is_empty() {
+            return None;
+        }
         let sum =
             |field: usize| results.iter().try_fold(0, |sum: u64, result| Some(sum.wrapping_add((*result)?[field])));
-        results.first()?;
         Some(Self {
             vertices: sum(0)?,
             primitives: sum(1)?,
@@ -112,13 +113,6 @@ impl Statistics {
             fragment_invocations: sum(4)?,
             compute_invocations: sum(5)?,
         })
-    }
-}
-
-impl Adapter {
-    /// Whether the device can gather [`Statistics`].
-    pub fn has_statistics(&self) -> bool {
-        self.features.pipeline_statistics_query == vk::TRUE
     }
 }
 
@@ -139,49 +133,5 @@ impl fmt::Display for FrameTiming {
         let ms = |time: Option<f64>| time.map_or("missing".into(), |ms| format!("{ms:.2} ms"));
         write!(f, "frame {}: CPU {:.2} ms, GPU {}", self.frame, self.cpu_ms(), ms(self.gpu_ms))?;
         self.passes().try_for_each(|pass| write!(f, ", {} {}", pass.name, ms(pass.gpu_ms)))
-    }
-}
-
-/// A GPU's timestamp counter.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::gpu) struct Clock {
-    /// From 1 to 64.
-    pub bits: u32,
-    /// Nanoseconds per tick.
-    pub period: f32,
-}
-
-impl Clock {
-    pub fn of(adapter: &Adapter) -> Self {
-        Self { bits: adapter.timestamp_bits, period: adapter.timestamp_period }
-    }
-
-    /// The valid bits of `ticks`.
-    pub fn mask(self, ticks: u64) -> u64 {
-        ticks & (u64::MAX >> (64 - self.bits))
-    }
-
-    /// The time between two stamps, across a wrap of the counter. An end before its start would read as nearly a whole
-    /// turn of the counter, and is no time at all.
-    pub fn elapsed_ms(self, [start, end]: [u64; 2]) -> Option<f64> {
-        let ticks = self.mask(end.wrapping_sub(start));
-        (ticks <= self.mask(u64::MAX) / 2).then(|| ticks as f64 * f64::from(self.period) / 1e6)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn time_runs_on_across_a_wrap() {
-        let ms = Clock { bits: 36, period: 52.0833 }.elapsed_ms([(1 << 36) - 5, 10]).unwrap();
-        assert!((ms * 1e6 - 781.25).abs() < 0.01, "{ms}");
-        assert_eq!(Clock { bits: 64, period: 1.0 }.elapsed_ms([u64::MAX, 999_999]), Some(1.0));
-    }
-
-    #[test]
-    fn an_end_before_its_start_is_missing() {
-        assert_eq!(Clock { bits: 36, period: 1.0 }.elapsed_ms([1000, 0]), None);
     }
 }

@@ -1,108 +1,126 @@
 //! Each resource's state as of the last submit, and a frame's own table of changes to it.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 
-use super::access::History;
-use crate::gpu::command::usage::Resource;
-use crate::gpu::device::logical::Device;
-use crate::gpu::resource::buffer::{Buffer, RawBuffer};
-use crate::gpu::resource::image::Image;
+use super::state::{Contents, ResourceState};
 
-/// What a resource's memory holds.
-#[derive(Clone, Default)]
-pub(in crate::gpu) enum Contents {
-    /// Nothing yet. It must be cleared before it is read.
-    #[default]
-    Blank,
-    /// Nothing yet. This buffer must be copied into it before it is read.
-    Staged(Arc<RawBuffer>),
-    /// Its clear value, since it was read while blank.
-    Cleared,
-    /// What its multisampled twin resolved to.
-    Resolved,
-    /// What was last written.
-    Written,
-}
-
-#[derive(Clone, Default)]
-pub(in crate::gpu) struct State {
-    pub history: History,
-    pub contents: Contents,
-}
-
-/// The part that images and buffers have in common.
-pub(in crate::gpu) struct Tracking {
-    pub device: Device,
-    pub label: Arc<str>,
-    /// Whether the host may be reading it, so that no command can use it any more.
-    pub handed_over: AtomicBool,
-    submitted: Mutex<State>,
+/// A resource's state as of the last successful submit. It lives in the resource, and its address identifies that.
+pub(in crate::gpu) struct CommittedState {
+    state: Mutex<ResourceState>,
     /// Where the recording frame's table has this resource, if it has it. It saves hashing, and is always checked.
-    hint: AtomicUsize,
+    /// Only one frame records at a time, so nothing else changes it meanwhile.
+    index_hint: AtomicUsize,
 }
 
-impl Tracking {
-    /// Sets the state of a resource that something else has written, before any frame has seen it.
-    pub fn assume(&self, history: History) {
-        *self.submitted.lock() = State { history, contents: Contents::Written };
-    }
-
-    pub fn new(device: &Device, label: &str, initial: Option<RawBuffer>) -> Self {
-        let contents = initial.map_or(Contents::Blank, |staging| Contents::Staged(Arc::new(staging)));
-        let submitted = Mutex::new(State { history: History::default(), contents });
-        let (handed_over, hint) = Default::default();
-        Self { device: device.clone(), label: label.into(), handed_over, submitted, hint }
+impl CommittedState {
+    pub fn new(state: ResourceState) -> Self {
+        Self { state: Mutex::new(state), index_hint: AtomicUsize::new(0) }
     }
 }
 
-enum Held {
-    Image(Image),
-    Buffer(Buffer),
-}
+/// A handle that keeps a resource alive.
+pub(in crate::gpu) trait Tracked {
+    fn committed(&self) -> &CommittedState;
 
-impl Held {
-    fn resource(&self) -> Resource<'_> {
-        match self {
-            Self::Image(image) => image.into(),
-            Self::Buffer(buffer) => buffer.into(),
-        }
-    }
+    /// Called once, when a submitted frame has ended [`Contents::AwaitingUpload`].
+    fn release_staging(&self);
 }
 
 /// The resources that one frame has used, with their states at the point that it has recorded up to. Being in the
 /// table keeps a resource alive.
-#[derive(Default)]
-pub(in crate::gpu) struct Tracker(Vec<(Held, State)>);
+pub(in crate::gpu) struct Tracker<R>(Vec<(R, ResourceState)>);
 
-impl Tracker {
-    /// The frame's state of `resource`, which must be the frame's device's.
-    pub fn state(&mut self, resource: Resource<'_>) -> &mut State {
-        let tracking = resource.tracking();
-        let mut index = tracking.hint.load(Ordering::Relaxed);
-        if !self.0.get(index).is_some_and(|(held, _)| held.resource().is(resource)) {
-            let held = match resource {
-                Resource::Image(image) => Held::Image(image.clone()),
-                Resource::Buffer(buffer) => Held::Buffer(buffer.clone()),
-            };
+impl<R: Tracked> Tracker<R> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// The frame's state of the resource that holds `committed`. The first time, `hold` gives a handle on it.
+    pub fn state(&mut self, committed: &CommittedState, hold: impl FnOnce() -> R) -> &mut ResourceState {
+        let mut index = committed.index_hint.load(Ordering::Relaxed);
+        let is_known = self.0.get(index).is_some_and(|(resource, _)| std::ptr::eq(resource.committed(), committed));
+        if !is_known {
             index = self.0.len();
-            tracking.hint.store(index, Ordering::Relaxed);
-            self.0.push((held, tracking.submitted.lock().clone()));
+            committed.index_hint.store(index, Ordering::Relaxed);
+            self.0.push((hold(), *committed.state.lock()));
         }
         &mut self.0[index].1
     }
 
     /// The frame was submitted: its states are now the resources' own.
     pub fn commit(&self) {
-        for (held, state) in &self.0 {
-            held.resource().tracking().submitted.lock().clone_from(state);
+        for (resource, state) in &self.0 {
+            let before = std::mem::replace(&mut *resource.committed().state.lock(), *state);
+            if before.contents == Contents::AwaitingUpload && state.contents != Contents::AwaitingUpload {
+                resource.release_staging();
+            }
         }
+    }
+
+    /// How many resources the frame has used.
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     /// Lets go of every resource.
     pub fn clear(&mut self) {
         self.0.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    struct Fake {
+        committed: CommittedState,
+        releases: Cell<u32>,
+    }
+
+    impl Fake {
+        fn new(contents: Contents) -> Self {
+            Self {
+                committed: CommittedState::new(ResourceState { contents, ..Default::default() }),
+                releases: Cell::new(0),
+            }
+        }
+
+        fn contents<'t, 'f>(&'f self, tracker: &'t mut Tracker<&'f Self>) -> &'t mut Contents {
+            &mut tracker.state(&self.committed, || self).contents
+        }
+    }
+
+    impl Tracked for &Fake {
+        fn committed(&self) -> &CommittedState {
+            &self.committed
+        }
+
+        fn release_staging(&self) {
+            self.releases.update(|count| count + 1);
+        }
+    }
+
+    #[test]
+    fn changes_last_only_if_they_are_committed() {
+        let (image, other) = (Fake::new(Contents::AwaitingUpload), Fake::new(Contents::Blank));
+        let mut tracker = Tracker::new();
+        *image.contents(&mut tracker) = Contents::Written;
+        tracker.clear();
+
+        // The other one takes the place that the image's hint still points to.
+        assert_eq!(*other.contents(&mut tracker), Contents::Blank);
+        assert_eq!(*image.contents(&mut tracker), Contents::AwaitingUpload);
+        assert_eq!(image.releases.get(), 0);
+
+        *image.contents(&mut tracker) = Contents::Written;
+        tracker.commit();
+        tracker.clear();
+        assert_eq!(*image.contents(&mut tracker), Contents::Written);
+        tracker.commit();
+        assert_eq!((image.releases.get(), other.releases.get()), (1, 0));
     }
 }

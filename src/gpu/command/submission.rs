@@ -1,4 +1,4 @@
-//! A handle on what became of a frame.
+//! A handle on a frame's submission, which tells its status.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::error::{Result, misuse};
 use crate::gpu::device::logical::Device;
 
+/// The two states that are not timeline values. The timeline starts at 0, so no submission signals that.
 const RECORDING: u64 = 0;
 const DROPPED: u64 = u64::MAX;
 
 /// What has become of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias("Status", "SubmissionStatus"))]
 pub enum Fate {
     /// It is still being recorded.
     Recording,
@@ -22,6 +24,7 @@ pub enum Fate {
 
 /// A handle on one frame that outlives it.
 #[derive(Clone, Debug)]
+#[doc(alias("Submission", "SubmissionIndex", "Fence"))]
 pub struct Receipt {
     device: Device,
     number: u64,
@@ -36,6 +39,7 @@ impl Receipt {
     }
 
     /// What has become of the frame.
+    #[doc(alias = "status")]
     pub fn fate(&self) -> Fate {
         match self.state.load(Ordering::Acquire) {
             RECORDING => Fate::Recording,
@@ -46,15 +50,15 @@ impl Receipt {
 
     /// Whether the GPU has finished the frame. It never waits. For a dropped frame it is an error.
     pub fn is_complete(&self) -> Result<bool> {
-        Ok(self.fate() != Fate::Recording && self.value()? <= self.device.completed()?)
+        Ok(self.fate() != Fate::Recording && self.timeline_value()? <= self.device.completed()?)
     }
 
     /// Waits until the GPU has finished the frame, which must have been submitted.
     pub fn wait(&self) -> Result<()> {
-        if self.is_complete()? { Ok(()) } else { self.device.wait_for(self.value()?) }
+        if self.is_complete()? { Ok(()) } else { self.device.wait_for(self.timeline_value()?) }
     }
 
-    fn value(&self) -> Result<u64> {
+    fn timeline_value(&self) -> Result<u64> {
         let number = self.number;
         match self.state.load(Ordering::Acquire) {
             RECORDING => {
@@ -67,38 +71,48 @@ impl Receipt {
         }
     }
 
+    /// Whether both are handles on one frame. Their numbers cannot tell, since a dropped frame gives its own away.
     pub(in crate::gpu) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.state, &other.state)
     }
 
-    pub(in crate::gpu) fn mark_submitted(&self, value: u64) {
+    pub(super) fn mark_submitted(&self, value: u64) {
         self.state.store(value, Ordering::Release);
     }
 
     /// Does nothing if the frame was submitted.
-    pub(in crate::gpu) fn mark_dropped(&self) {
-        let _ = self.state.compare_exchange(RECORDING, DROPPED, Ordering::Release, Ordering::Relaxed);
+    pub(super) fn mark_dropped(&self) {
+        mark_dropped(&self.state);
     }
 }
 
-/// Issues receipts, and uses again those that nobody kept, so that a steady frame allocates nothing.
+/// Issues the handles, and uses again those that nobody kept, so that a steady frame allocates nothing.
 #[derive(Default)]
-pub(in crate::gpu) struct Receipts(Vec<Receipt>);
+pub(super) struct SubmissionPool {
+    /// The states of the latest frames, oldest first.
+    states: Vec<Arc<AtomicU64>>,
+}
 
-impl Receipts {
-    const KEPT: usize = 8;
+impl SubmissionPool {
+    /// A program that keeps the handles of more frames than this allocates one in every frame.
+    const CAPACITY: usize = 8;
 
     pub fn issue(&mut self, device: &Device, number: u64) -> Receipt {
         // A frame that was leaked with `mem::forget` never ran its destructor.
-        self.0.iter().for_each(Receipt::mark_dropped);
-        let free = self.0.iter_mut().position(|receipt| Arc::get_mut(&mut receipt.state).is_some());
-        let state = free.map_or_else(Arc::default, |index| self.0.remove(index).state);
-        state.store(RECORDING, Ordering::Relaxed);
-        if self.0.len() == Self::KEPT {
-            self.0.remove(0);
+        if let Some(previous) = self.states.last() {
+            mark_dropped(previous);
         }
-        let receipt = Receipt { device: device.clone(), number, state };
-        self.0.push(receipt.clone());
-        receipt
+        let unshared = self.states.iter_mut().position(|state| Arc::get_mut(state).is_some());
+        let state = unshared.map_or_else(Arc::default, |index| self.states.remove(index));
+        state.store(RECORDING, Ordering::Relaxed);
+        if self.states.len() == Self::CAPACITY {
+            self.states.remove(0);
+        }
+        self.states.push(state.clone());
+        Receipt { device: device.clone(), number, state }
     }
+}
+
+fn mark_dropped(state: &AtomicU64) {
+    let _ = state.compare_exchange(RECORDING, DROPPED, Ordering::Release, Ordering::Relaxed);
 }

@@ -1,5 +1,5 @@
 #version 450
-// Copies each pixel of a picture to every sample of its multisampled twin.
+// The inverse of a resolve: copies each pixel of a picture to every sample of its MSAA image.
 
 layout(binding = 0) uniform sampler2D picture;
 
