@@ -38,7 +38,7 @@ void main() {
     vec4 picture = SOURCE_IS_BYTES ? tap(source, uv) : max(finite(tap(source, uv)), 0.0);
     vec3 light = source_to_linear(picture.rgb);
     if (GLOWS) {
-        light += tap(glow, uv * covered).rgb * strength;
+        light += tap(glow, 0.5 + (uv - 0.5) * covered).rgb * strength;
     }
     vec3 result = linear_to_target(tone_map(min(light * exposure, GREATEST_HALF)));
     if (TARGET_IS_BYTES && !TARGET_IS_LINEAR) {

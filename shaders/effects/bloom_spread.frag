@@ -9,11 +9,9 @@ layout(push_constant) uniform Push {
 };
 
 vec4 soft(sampler2D image, vec2 at) {
-    vec2 offset = 0.5 / vec2(textureSize(image, 0));
-    vec2 across = vec2(offset.x, -offset.y);
-    return 0.25 * (tap(image, at - offset) + tap(image, at + offset) + tap(image, at - across) + tap(image, at + across));
+    return mean_of_four(image, at, 0.5 / vec2(textureSize(image, 0)));
 }
 
 void main() {
-    color = mix(soft(source, uv), soft(wider, uv * covered), share_of_wider);
+    color = mix(soft(source, uv), soft(wider, 0.5 + (uv - 0.5) * covered), share_of_wider);
 }

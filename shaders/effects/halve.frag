@@ -1,14 +1,14 @@
 #version 450
-// Halves a picture. The weights are 1:3:3:1 each way, so that a moving point of light does not shimmer.
+// Halves a picture about its middle. src/draw/effects/pyramid.rs has the weights.
 #include "effect.glsl"
 
 layout(push_constant) uniform Push {
     vec2 texel;
+    // These two are in pixels of the source. The first is where the target's corner lies.
+    vec2 origin;
+    vec2 tap_offset;
 };
 
 void main() {
-    vec2 low = (gl_FragCoord.xy * 2.0 - 0.75) * texel;
-    vec2 high = low + 1.5 * texel;
-    color = tap(source, low) + tap(source, vec2(high.x, low.y)) + tap(source, vec2(low.x, high.y)) + tap(source, high);
-    color = finite(0.25 * color);
+    color = finite(mean_of_four(source, (origin + gl_FragCoord.xy * 2.0) * texel, tap_offset * texel));
 }

@@ -42,6 +42,13 @@ vec4 tap(sampler2D image, vec2 at) {
     return textureLod(image, at, 0.0);
 }
 
+// The mean of the samples at the corners of a box, whose half size is `offset`.
+vec4 mean_of_four(sampler2D image, vec2 at, vec2 offset) {
+    vec2 low = at - offset;
+    vec2 high = at + offset;
+    return 0.25 * (tap(image, low) + tap(image, high) + tap(image, vec2(low.x, high.y)) + tap(image, vec2(high.x, low.y)));
+}
+
 // A value of the source, as the target must hold it.
 vec4 for_target(vec4 value) {
     if (SOURCE_IS_LINEAR == TARGET_IS_LINEAR) {

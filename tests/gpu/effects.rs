@@ -1,6 +1,8 @@
 //! The built-in effects, and chains of them.
 
 use ashglow::draw::effects::*;
+use ashglow::draw::{Path, Scene, Sprite};
+use ashglow::glam::{Vec2, vec2};
 use ashglow::gpu::*;
 use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result};
 
@@ -132,7 +134,7 @@ fn a_blur_of_any_radius_is_close_to_a_true_gaussian() {
         let values: Vec<f32> = (0..width * height).map(paint).collect();
         let source = floats(gpu, width as u32, &values.iter().map(|&value| grey(value)).collect::<Vec<_>>())?;
         let mut chain = Chain::new();
-        for radius in [0.01, 1.0, 2.5, 6.0, 6.4, 9.0, 13.2, 16.0, 27.0, 50.0] {
+        for radius in [0.01, 1.0, 2.5, 6.0, 6.4, 7.01, 9.0, 10.0, 13.2, 16.0, 27.0, 50.0] {
             let wanted = blur_rows(&blur_rows(&values, width, radius / 3.0), height, radius / 3.0);
             let got = run(gpu, &mut chain, &[&Blur { radius }], &source)?;
             let worst = got.iter().zip(wanted).map(|(got, wanted)| (got[0] - wanted).abs()).fold(0.0, f32::max);
@@ -151,6 +153,153 @@ fn a_blur_of_any_radius_is_close_to_a_true_gaussian() {
             assert!(got.iter().all(|pixel| (pixel[0] - 0.5).abs() < 4e-3), "radius {radius}: {got:?}");
         }
         assert_misuse(run(gpu, &mut chain, &[&Blur { radius: -1.0 }], &flat), Misuse::Value, &["Blur::radius"]);
+        Ok(())
+    });
+}
+
+/// Sizes whose halves are odd and even at different depths.
+const SIZES: [[usize; 2]; 5] = [[201, 133], [64, 48], [70, 51], [35, 98], [1, 6]];
+
+fn greys(gpu: &Gpu, width: usize, values: &[f32]) -> Result<Image> {
+    floats(gpu, width as u32, &values.iter().map(|&value| grey(value)).collect::<Vec<_>>())
+}
+
+#[test]
+fn a_blur_repeats_the_very_edge_on_every_side() {
+    with_gpu(|gpu| {
+        let mut chain = Chain::new();
+        for [width, height] in SIZES {
+            let on_edge = |at: usize| [0, width - 1].contains(&(at % width)) || [0, height - 1].contains(&(at / width));
+            let values: Vec<f32> = (0..width * height).map(|at| f32::from(on_edge(at))).collect();
+            let source = greys(gpu, width, &values)?;
+            for radius in [4.0, 6.3, 7.01, 8.0, 10.0, 13.0, 14.0, 60.0, 150.0] {
+                let wanted = blur_rows(&blur_rows(&values, width, radius / 3.0), height, radius / 3.0);
+                let got = run(gpu, &mut chain, &[&Blur { radius }], &source)?;
+                let worst = got.iter().zip(wanted).map(|(got, wanted)| (got[0] - wanted).abs()).fold(0.0, f32::max);
+                assert!(worst * 255.0 < 3.0, "{width}x{height}, radius {radius}: {} levels off", worst * 255.0);
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_mirrored_picture_gives_a_mirrored_blur_and_bloom() {
+    with_gpu(|gpu| {
+        let mut chain = Chain::new();
+        let mut random = fastrand::Rng::with_seed(7);
+        for [width, height] in SIZES {
+            let mut values: Vec<f32> = (0..width * height).map(|_| random.f32().powi(8)).collect();
+            values[..width].fill(1.0);
+            values.iter_mut().step_by(width).for_each(|value| *value = 1.0);
+            let source = greys(gpu, width, &values)?;
+            // Reversing the pixels mirrors both axes.
+            values.reverse();
+            let mirrored = greys(gpu, width, &values)?;
+            for radius in [3.0, 7.0, 20.0, 60.0, 500.0] {
+                let bloom = Bloom { radius, strength: 2.0, ..Bloom::default() };
+                for (name, effect) in [("blur", &Blur { radius } as &dyn Effect), ("bloom", &bloom)] {
+                    let one = run(gpu, &mut chain, &[effect], &source)?;
+                    let other = run(gpu, &mut chain, &[effect], &mirrored)?;
+                    let worst =
+                        one.iter().zip(other.iter().rev()).map(|(a, b)| (a[0] - b[0]).abs()).fold(0.0, f32::max);
+                    assert!(worst * 255.0 < 0.5, "{name} of {radius} on {width}x{height}: {} levels", worst * 255.0);
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+/// The red light that the default bloom adds to each pixel of `picture`.
+fn glow(gpu: &mut Gpu, chain: &mut Chain, picture: &Image) -> Result<Vec<f32>> {
+    let desc = ImageDesc { linear_light: true, ..ImageDesc::new("light", picture.extent(), Format::Rgba32Float) };
+    let target = Image::new(&gpu.device, &desc)?;
+    let mut light = |strength: f32| {
+        let bloom = Bloom { strength, tone_map: ToneMap::None, ..Bloom::default() };
+        gpu.frame(|frame| chain.apply(frame, &[&bloom], picture, &target))?;
+        gpu.read::<Pixel>(&target)
+    };
+    let [with, without] = [light(Bloom::default().strength)?, light(0.0)?];
+    Ok(with.iter().zip(without).map(|(with, without)| with[0] - without[0]).collect())
+}
+
+#[test]
+fn a_thin_bright_thing_keeps_its_glow_as_it_moves() {
+    type Thing = fn(&mut Scene, Vec2, Color);
+    const DIAGONAL: [Vec2; 2] = [Vec2::splat(-20.0), Vec2::splat(20.0)];
+    let things: [(&str, Thing); 8] = [
+        ("upright", |scene, at, tint| scene.sprite(Sprite::rectangle([1.0, 41.0]).centered().at(at).tint(tint))),
+        ("level", |scene, at, tint| scene.sprite(Sprite::rectangle([41.0, 1.0]).centered().at(at).tint(tint))),
+        ("wider", |scene, at, tint| scene.sprite(Sprite::rectangle([1.5, 41.0]).centered().at(at).tint(tint))),
+        ("double", |scene, at, tint| scene.sprite(Sprite::rectangle([41.0, 2.0]).centered().at(at).tint(tint))),
+        ("slanting", |scene, at, tint| {
+            scene.sprite(Sprite::line(at - vec2(9.0, 18.0), at + vec2(9.0, 18.0), 1.0).tint(tint))
+        }),
+        ("diagonal", |scene, at, tint| scene.path(Path::line(&DIAGONAL, 1.0).at(at).tint(tint))),
+        ("point", |scene, at, tint| scene.path(Path::polygon(&square(1.0)).at(at).tint(tint))),
+        ("spot", |scene, at, tint| scene.path(Path::polygon(&square(2.0)).at(at).tint(tint))),
+    ];
+    with_gpu(|gpu| {
+        let mut chain = Chain::new();
+        for (side, background, tint) in
+            [(64, Color::BLACK, Color::WHITE), (65, Color::hex(0x102070), Color::hex(0xffc000))]
+        {
+            let canvas = gpu.canvas(side, side)?;
+            for (name, add) in things {
+                let mut glows = Vec::new();
+                for [x, y] in [[0, 0], [1, 0], [2, 0], [0, 1], [0, 2], [2, 2], [4, 4], [5, 6], [6, 4], [6, 6]] {
+                    let mut scene = Scene::new(background);
+                    add(&mut scene, Vec2::splat(30.5) + vec2(x as f32, y as f32) / 4.0, tint);
+                    gpu.draw(&canvas, &scene)?;
+                    let glow = glow(gpu, &mut chain, canvas.color())?;
+                    let [column, row] = [x, y].map(|quarters| 30 + quarters / 4);
+                    let is_level = name == "level" || name == "double";
+                    let aside = if is_level { (row + 8) * side + column } else { row * side + column + 8 };
+                    glows.push([glow.iter().sum::<f32>(), glow[aside as usize]]);
+                }
+                for (index, what) in ["in all", "8 pixels away"].into_iter().enumerate() {
+                    let least = glows.iter().map(|glow| glow[index]).fold(f32::INFINITY, f32::min);
+                    let most = glows.iter().map(|glow| glow[index]).fold(0.0, f32::max);
+                    assert!(most > 0.0 && least >= 0.6 * most, "{name} on {side}: {least} to {most} {what}");
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+fn square(side: f32) -> [Vec2; 4] {
+    [vec2(-0.5, -0.5), vec2(0.5, -0.5), vec2(0.5, 0.5), vec2(-0.5, 0.5)].map(|corner| corner * side)
+}
+
+#[test]
+fn a_thin_line_of_linear_light_keeps_its_glow_as_it_moves() {
+    with_gpu(|gpu| {
+        let desc = ImageDesc { linear_light: true, ..ImageDesc::new("hdr", Extent::new(64, 4), Format::Rgba32Float) };
+        let mut chain = Chain::new();
+        for light in [0.8, 1.0, 2.0, 3.0, 20.0] {
+            let mut glow_at = |shift: f32| {
+                let mut row = [grey(0.0); 64];
+                row[31] = grey(light * (1.0 - shift));
+                row[32] = grey(light * shift);
+                let picture = Image::with_data(&gpu.device, &desc, &row.repeat(4))?;
+                glow(gpu, &mut chain, &picture).map(|glow| glow[23])
+            };
+            let [whole, halved] = [glow_at(0.0)?, glow_at(0.5)?];
+            assert!(whole > 0.0 && halved >= 0.6 * whole, "{light}: {whole}, then {halved}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn dim_areas_edges_and_lines_do_not_glow() {
+    with_gpu(|gpu| {
+        let is_lit = |x: u32, y: u32| (x > 40 && y > 20) || x == 5 || (10..13).contains(&x) || (y < 18 && x == y + 18);
+        let art = Bitmap::from_fn(Extent::new(64, 48), |x, y| if is_lit(x, y) { [140, 140, 140, 255] } else { BLACK });
+        let picture = Image::from_bitmap(&gpu.device, "art", &art)?;
+        assert!(glow(gpu, &mut Chain::new(), &picture)?.iter().all(|&light| light == 0.0));
         Ok(())
     });
 }
@@ -227,7 +376,7 @@ fn colour_matrices_work_on_straight_alpha_and_in_order() {
 }
 
 #[test]
-fn every_effect_converts_between_stored_values_and_linear_light() {
+fn every_effect_converts_between_srgb_encoded_values_and_linear_light() {
     with_gpu(|gpu| {
         let stored = Image::from_bitmap(&gpu.device, "grey", &bitmap(4, &[[128, 128, 128, 255]; 16]))?;
         let (linear, back) = (gpu.image("srgb", 4, 4, Format::Rgba8Srgb)?, gpu.image("back", 8, 8, Format::Rgba8)?);

@@ -1,13 +1,21 @@
 //! Bloom: bright light spreads through a pyramid of ever smaller pictures, and is added back before tone mapping.
 
-use super::blur::{half_of, halve, share, smooth};
-use super::chain::{Pass, fitted};
-use super::{Chain, Effect, Loan, check_amount};
-use crate::Result;
+use super::chain::{Chain, Effect, Pass, fitted};
+use super::check_amount;
+use super::pool::Loan;
+use super::pyramid::{bilinear, covered, halve, odd_sides};
 use crate::gpu::{Binding, Format, Frame, Image, Sampler, built_in};
+use crate::{Extent, Result};
 
 /// How far the first level of the pyramid spreads light, in pixels of the source. Each further level doubles it.
 const FIRST_REACH: f32 = 10.0;
+/// A radius of so many times the picture's longer side spreads light evenly, and a greater one changes nothing.
+const FLAT_REACH: f32 = 4.0;
+/// In a source with no white, a thin thing is taken to be at most so many times the threshold. Most of the light of a
+/// brighter one passes the threshold however it is shared out.
+const HDR_CEILING: f32 = 2.7;
+/// It stands in for a threshold of 0, which would be divided by.
+const LEAST_THRESHOLD: f32 = 1e-6;
 
 /// How light brighter than white is fitted into a display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +34,8 @@ pub enum ToneMap {
 /// A glow around bright pixels, and tone mapping. It works in linear light, whatever the source and target hold.
 ///
 /// An 8-bit source glows too, but a [`Format::Rgba16Float`] one can be brighter than white, and glow much more.
-/// A pixel that is NaN or infinite spoils no other.
+/// A thin bright thing keeps its glow when anti-aliasing shares it among dimmer pixels. A pixel that is NaN or infinite
+/// spoils no other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bloom {
     /// Light above this glows, and it sets in gently from half of this. White is 1. With 0, everything glows.
@@ -55,13 +64,7 @@ impl Effect for Bloom {
         check_amount("Bloom::exposure", self.exposure)?;
         frame.scope("bloom", |frame| {
             let glow = if self.strength > 0.0 { Some(self.glow(frame, chain, source)?) } else { None };
-            let glow = glow.as_deref();
-            let covered = source.extent().as_vec2() / (glow.unwrap_or(source).extent().as_vec2() * 4.0);
-            let push = &[covered.x, covered.y, self.strength, self.exposure];
-            let inputs = &[fitted(source, target), smooth(glow.unwrap_or(source))];
-            let variant = self.tone_map as u32 * 2 + u32::from(glow.is_some());
-            let pass = Pass::new("tone map", built_in!("effects/bloom_finish.frag")?, inputs);
-            chain.draw(frame, &Pass { push, variant, ..pass }, target)
+            self.finish(frame, chain, source, glow.as_deref(), target)
         })
     }
 }
@@ -69,31 +72,75 @@ impl Effect for Bloom {
 impl Bloom {
     /// The glow alone, at a quarter of the size.
     fn glow(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image) -> Result<Loan> {
-        let bright = chain.lend(frame, half_of(source.extent()), Format::Rgba16Float, true)?;
-        let (inputs, texel) = (&[Binding::Sampled(source, Sampler::NEAREST)], source.extent().as_vec2().recip());
-        let push = &[texel.x, texel.y, self.threshold, 0.5 / self.threshold.max(1e-6)];
-        let pass = Pass::new("bright", built_in!("effects/bloom_bright.frag")?, inputs);
-        chain.draw(frame, &Pass { push, ..pass }, &*bright)?;
-        let first = halve(frame, chain, &bright)?;
-        let radius = self.radius.min(source.extent().as_vec2().max_element() * 4.0).max(FIRST_REACH);
+        let bright = self.bright(frame, chain, source)?;
+        let first = next_level(frame, chain, &bright)?;
+        let longer_side = source.extent().as_vec2().max_element();
+        let radius = self.radius.min(longer_side * FLAT_REACH).max(FIRST_REACH);
         spread(frame, chain, &first, (radius / FIRST_REACH).log2())
     }
+
+    /// The light that glows, at half the size.
+    fn bright(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image) -> Result<Loan> {
+        let whole = source.extent();
+        let is_hdr = source.is_linear_light() && source.format().bytes() > source.format().channels();
+        let ceiling = if is_hdr { HDR_CEILING * self.threshold } else { 1.0 };
+        let bend = 0.5 / self.threshold.max(LEAST_THRESHOLD);
+        let texel = whole.as_vec2().recip();
+        let push = &[texel.x, texel.y, self.threshold, bend, ceiling];
+        let variant = odd_sides(whole).bitmask();
+
+        let bright = chain.lend(frame, half_of(whole), Format::Rgba16Float, true)?;
+        let inputs = [Binding::Sampled(source, Sampler::NEAREST)];
+        let pass = Pass::new("bright", built_in!("effects/bloom_bright.frag")?, &inputs);
+        chain.draw(frame, &Pass { push, variant, ..pass }, &*bright)?;
+        Ok(bright)
+    }
+
+    /// Adds the glow, if there is one, and maps the tones.
+    fn finish(
+        &self,
+        frame: &mut Frame<'_>,
+        chain: &mut Chain,
+        source: &Image,
+        glow: Option<&Image>,
+        target: &Image,
+    ) -> Result<()> {
+        let variant = self.tone_map as u32 * 2 + u32::from(glow.is_some());
+        let glow = glow.unwrap_or(source);
+        let covered = source.extent().as_vec2() / (glow.extent().as_vec2() * 4.0);
+        let push = &[covered.x, covered.y, self.strength, self.exposure];
+
+        let inputs = [fitted(source, target), bilinear(glow)];
+        let pass = Pass::new("tone map", built_in!("effects/bloom_finish.frag")?, &inputs);
+        chain.draw(frame, &Pass { push, variant, ..pass }, target)
+    }
+}
+
+fn half_of(extent: Extent) -> Extent {
+    Extent::new(extent.width.div_ceil(2), extent.height.div_ceil(2))
+}
+
+fn next_level(frame: &mut Frame<'_>, chain: &mut Chain, level: &Image) -> Result<Loan> {
+    halve(frame, chain, level, half_of(level.extent()))
 }
 
 /// The mean of `level` and of `further` smaller levels. A fraction weighs the last, so a radius can change smoothly.
 fn spread(frame: &mut Frame<'_>, chain: &mut Chain, level: &Image, further: f32) -> Result<Loan> {
     let wider = match further {
         0.0 => None,
-        ..=1.0 => Some(halve(frame, chain, level)?),
-        _ => Some(halve(frame, chain, level).and_then(|half| spread(frame, chain, &half, further - 1.0))?),
+        ..=1.0 => Some(next_level(frame, chain, level)?),
+        _ => {
+            let half = next_level(frame, chain, level)?;
+            Some(spread(frame, chain, &half, further - 1.0)?)
+        }
     };
-    let (wider, result) = (wider.as_deref().unwrap_or(level), chain.lend_like(frame, level, level.extent())?);
-    let [x, y] = share(level.extent(), wider.extent());
-    let (inputs, push) = (&[smooth(level), smooth(wider)], &[x, y, further / (1.0 + further)]);
-    chain.draw(
-        frame,
-        &Pass { push, ..Pass::new("spread", built_in!("effects/bloom_spread.frag")?, inputs) },
-        &*result,
-    )?;
+    let wider = wider.as_deref().unwrap_or(level);
+    let covered = covered(level.extent(), wider.extent());
+    let push = &[covered.x, covered.y, further / (1.0 + further)];
+
+    let result = chain.lend_like(frame, level, level.extent())?;
+    let inputs = [bilinear(level), bilinear(wider)];
+    let pass = Pass::new("spread", built_in!("effects/bloom_spread.frag")?, &inputs);
+    chain.draw(frame, &Pass { push, ..pass }, &*result)?;
     Ok(result)
 }

@@ -27,6 +27,7 @@ mod color;
 mod frame_blend;
 mod history;
 mod pool;
+mod pyramid;
 #[cfg(feature = "glsl")]
 mod shader;
 mod trails;
