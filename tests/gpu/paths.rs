@@ -135,15 +135,17 @@ impl Figure {
     fn check(&self, gpu: &mut Gpu, staging: Staging, tolerance: f32) -> Result<()> {
         let got = self.drawn(gpu, &gpu.canvas(SIZE.width, SIZE.height)?, staging)?;
         let wanted = self.true_coverage();
+        // SwiftShader rounds vertices to a sixteenth of a pixel, which is the coarsest that Vulkan allows.
+        let rounding = if gpu.device.adapter().name.contains("SwiftShader") { 1.0 / 16.0 } else { 0.0 };
         for (index, (got, wanted)) in (0..).zip(got.iter().zip(&wanted)) {
             let pixel = (index % SIZE.width, index / SIZE.width);
             assert!(
-                (got - wanted).abs() <= tolerance && *got <= 1.0,
+                (got - wanted).abs() <= tolerance + rounding && *got <= 1.0 + rounding,
                 "{got}, not {wanted}, at {pixel:?}: {self:?} {staging:?}"
             );
         }
         let [got, wanted] = [got, wanted].map(|values| values.iter().sum::<f32>());
-        assert!((got - wanted).abs() <= 0.04 * wanted + 0.5, "ink {got}, not {wanted}: {self:?} {staging:?}");
+        assert!((got - wanted).abs() <= (0.04 + rounding) * wanted + 0.5, "ink {got}, not {wanted}: {self:?} {staging:?}");
         Ok(())
     }
 }
