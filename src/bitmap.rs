@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::error::{ensure, misuse};
-use crate::{Extent, Result};
+use crate::{Error, Extent, Result};
 
 /// A picture in ordinary memory: rows from the top, each pixel red, green, blue and straight alpha.
 #[derive(Clone, PartialEq, Eq)]
@@ -15,7 +15,8 @@ pub struct Bitmap {
 impl Bitmap {
     /// Wraps `pixels`, which must fill `extent` exactly.
     pub fn new(extent: Extent, pixels: Vec<[u8; 4]>) -> Result<Self> {
-        let (given, needed) = (pixels.len() as u64, extent.area());
+        let given = pixels.len() as u64;
+        let needed = extent.area();
         ensure!(given == needed, SizeMismatch, "a {extent} bitmap takes {needed} pixels, but {given} were given");
         Ok(Self { extent, pixels })
     }
@@ -44,7 +45,12 @@ impl Bitmap {
             Some(&[r, g, b]) => Ok([r, g, b, 255]),
             None => Err(misuse!(OutOfBounds, "palette index {index} is used, but the palette has {}", palette.len())),
         };
-        Self::new(extent, indices.iter().map(look_up).collect::<Result<_>>()?)
+        let mut pixels = Vec::new();
+        pixels.try_reserve_exact(indices.len()).map_err(|_| Error::OutOfMemory(format!("making a {extent} bitmap")))?;
+        for index in indices {
+            pixels.push(look_up(index)?);
+        }
+        Self::new(extent, pixels)
     }
 
     /// Makes every pixel of exactly this colour transparent. All others keep their alpha.
@@ -109,9 +115,9 @@ mod tests {
     #[test]
     fn every_premultiplied_value_survives_straight_alpha() {
         let all = Bitmap::from_fn(Extent::new(256, 256), |value, alpha| [value as u8, 0, 255, alpha as u8]);
-        let stored: Vec<_> = all.premultiplied().collect();
-        let straight = Bitmap::from_premultiplied(all.extent(), stored.clone()).unwrap();
-        assert!(straight.premultiplied().eq(stored));
+        let premultiplied: Vec<_> = all.premultiplied().collect();
+        let straight = Bitmap::from_premultiplied(all.extent(), premultiplied.clone()).unwrap();
+        assert!(straight.premultiplied().eq(premultiplied));
     }
 
     #[test]

@@ -378,6 +378,61 @@ fn regions_are_copied_between_layers_in_one_pass() {
 }
 
 #[test]
+fn one_pass_can_use_ten_thousand_images() {
+    const COUNT: i32 = 10_000;
+    with_gpu(|gpu| {
+        let texel = |value: i32| {
+            Image::with_data(&gpu.device, &ImageDesc::new("texel", Extent::new(1, 1), Format::R32Sint), &[value])
+        };
+        let images = (0..COUNT).map(texel).collect::<Result<Vec<_>>>()?;
+        let undeclared = texel(0)?;
+        let target = gpu.image("target", 100, 100, Format::R32Sint)?;
+        let add = gpu.fullscreen(ADD_ONE)?;
+        // Each is declared twice, and the two must merge however far apart they are.
+        let mut uses: Vec<Use> = images.iter().chain(&images).map(Use::sampled).collect();
+
+        let mut frame = gpu.queue.begin_frame()?;
+        frame.pass(&PassDesc { uses: &uses, ..PassDesc::new("many", &target) }, |pass| {
+            let mut draw = |index: i32, image: &Image| {
+                let viewport = Some(Rect::new(index % 100, index / 100, 1, 1));
+                pass.draw(&add, &Draw { bindings: &[image.sampled()], viewport, ..Draw::vertices(3) })
+            };
+            assert_misuse(draw(0, &undeclared), Misuse::Undeclared, &["'texel'"]);
+            (0..).zip(&images).try_for_each(|(index, image)| draw(index, image))
+        })?;
+        assert_eq!(frame.log().passes().last().unwrap().barriers.len(), images.len() + 1);
+        let sums = frame.read_image(&target)?;
+
+        uses.push(Use::sampled(&target));
+        let feedback = frame.pass(&PassDesc { uses: &uses, ..PassDesc::new("many", &target) }, |_| Ok(()));
+        assert_misuse(feedback, Misuse::Feedback, &["'target'"]);
+        frame.submit()?;
+        assert!(sums.values::<i32>()?.into_iter().eq(1..=COUNT));
+        Ok(())
+    });
+}
+
+#[test]
+fn one_pass_can_write_a_quarter_of_a_million_regions() {
+    const SIDE: u32 = 500;
+    with_gpu(|gpu| {
+        let image = gpu.image("dots", SIDE, SIDE, Format::R32Uint)?;
+        let values: Vec<u32> = (0..SIDE * SIDE).collect();
+        let pixel = |index: u32| Rect::new((index % SIDE) as i32, (index / SIDE) as i32, 1, 1);
+        let mut writes: Vec<_> =
+            values.iter().map(|value| ImageWrite::new(pixel(*value), std::slice::from_ref(value))).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut writes);
+        gpu.frame(|frame| frame.write_image(&image, &writes))?;
+        assert_eq!(gpu.queue.last_frame().counters().passes, 1);
+        assert!(gpu.read::<u32>(&image)? == values);
+
+        writes.push(writes[0]);
+        assert_misuse(gpu.frame(|frame| frame.write_image(&image, &writes)), Misuse::Order, &["overlap"]);
+        Ok(())
+    });
+}
+
+#[test]
 fn one_pass_can_store_a_depth_that_is_otherwise_discarded() {
     with_gpu(|gpu| {
         let attachments = &[Format::Rgba8.into(), Attachment { store: Store::Discard, ..Format::Depth.into() }];

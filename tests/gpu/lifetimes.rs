@@ -1,8 +1,12 @@
-//! Resources over time: random sequences against a model, a soak, threads, and frames that allocate nothing.
+//! Resources over time: random sequences against a model, a soak, threads, frames that allocate nothing, and
+//! memory that goes back after a burst.
+
+use std::time::{Duration, Instant};
 
 use ashglow::draw::*;
+use ashglow::gpu::ash::vk;
 use ashglow::gpu::*;
-use ashglow::{Bitmap, Color, Extent, Result};
+use ashglow::{Bitmap, Color, Error, Extent, Result};
 use fastrand::Rng;
 
 use crate::support::*;
@@ -141,6 +145,160 @@ fn a_steady_frame_allocates_nothing() {
             Ok(())
         })
     });
+}
+
+const MIB: u64 = 1 << 20;
+/// Enough for what a burst took to go back: the 64 that are promised, once the frames in flight have come round.
+const FRAMES_TO_RETURN: u32 = 64 + 8;
+
+fn with_each_ring(mut test: impl FnMut(&Device, &mut Queue) -> Result<()>) {
+    for frames_in_flight in 1..=3 {
+        with_device(restrictions(), |device| {
+            test(device, &mut Queue::new(device, &QueueDesc { frames_in_flight, timing: true })?)
+        });
+    }
+}
+
+/// Submits `count` frames, each of which uploads a little and then does what `record` does.
+fn run_frames(queue: &mut Queue, count: u32, mut record: impl FnMut(&mut Frame, u32) -> Result<()>) -> Result<()> {
+    for index in 0..count {
+        let mut frame = queue.begin_frame()?;
+        frame.upload(&[0_u8; 1000])?;
+        record(&mut frame, index)?;
+        frame.submit()?;
+        queue.drain_timings()?.for_each(drop);
+    }
+    Ok(())
+}
+
+fn run_light_frames(queue: &mut Queue, count: u32) -> Result<()> {
+    run_frames(queue, count, |_, _| Ok(()))
+}
+
+/// Takes so much room in the frame's arena, without the time that filling it would take.
+fn upload(frame: &mut Frame, bytes: u64) -> Result<()> {
+    frame.upload_with::<u8>(bytes as usize, |room| room.len()).map(drop)
+}
+
+/// Whether `run` would make the Vulkan call `name`.
+fn makes_call(device: &Device, name: &'static str, run: impl FnOnce() -> Result<()>) -> bool {
+    device.inject_fault(Some(name), 0, vk::Result::ERROR_OUT_OF_HOST_MEMORY);
+    let result = run();
+    let called = !device.withdraw_fault();
+    assert!(if called { matches!(result, Err(Error::OutOfMemory(_))) } else { result.is_ok() }, "{result:?}");
+    called
+}
+
+#[test]
+fn device_memory_goes_back_after_a_burst() {
+    with_each_ring(|device, queue| {
+        run_light_frames(queue, 3)?;
+        let in_use = device.memory_in_use();
+        let reserved = device.memory_reserved();
+
+        // Each of these is made in the thick of a burst, and must not keep the burst's blocks alive.
+        let mut small = Vec::new();
+        run_frames(queue, 3, |frame, _| {
+            upload(frame, 100 * MIB)?;
+            for _ in 0..3 {
+                let image = Image::new(device, &ImageDesc::new("big", Extent::new(1100, 1100), Format::Rgba8))?;
+                frame.read_image(&image)?;
+                small.push(Buffer::new(device, "small", 256)?);
+            }
+            Ok(())
+        })?;
+        assert!(device.memory_reserved() > 100 * MIB);
+
+        run_light_frames(queue, FRAMES_TO_RETURN)?;
+        // The allocator keeps one empty block of each memory type: here, for images, uploads and readbacks.
+        let kept = device.memory_reserved() - reserved;
+        assert!(kept <= 3 * 16 * MIB, "{} MiB are still held", kept / MIB);
+        drop(small);
+        assert_eq!(device.memory_in_use(), in_use);
+        Ok(())
+    });
+}
+
+/// A pass for each of `buffers`, which takes a descriptor set, a barrier and a timestamp each.
+fn fill_each(frame: &mut Frame, fill: &ComputePipeline, buffers: &[Buffer]) -> Result<()> {
+    buffers.iter().try_for_each(|buffer| {
+        let dispatch = Dispatch { bindings: &[buffer.into()], ..Dispatch::groups(1, 1, 1) };
+        frame.compute(&ComputeDesc { name: "fill", uses: &[Use::overwrite(buffer)] }, |pass| {
+            pass.dispatch(fill, &dispatch)
+        })
+    })
+}
+
+fn fill_pipeline_and_buffers(device: &Device, count: usize) -> Result<(ComputePipeline, Vec<Buffer>)> {
+    let shader = glsl(Stage::Compute, "layout(binding = 0) writeonly buffer B { uint n; }; void main() { n = 1u; }");
+    let buffers = (0..count).map(|_| Buffer::new(device, "filled", 4)).collect::<Result<_>>()?;
+    Ok((ComputePipeline::new(device, &ComputePipelineDesc::new("fill", &shader))?, buffers))
+}
+
+#[test]
+fn pools_and_tables_go_back_after_a_burst() {
+    with_device(restrictions(), |device| {
+        let queue = &mut Queue::new(device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
+        let (fill, buffers) = fill_pipeline_and_buffers(device, 1500)?;
+        let burst = |queue: &mut Queue| run_frames(queue, 2, |frame, _| fill_each(frame, &fill, &buffers));
+        run_light_frames(queue, 3)?;
+        let in_use = device.memory_in_use();
+
+        let host = allocation_counter::measure(|| {
+            burst(queue).unwrap();
+            run_light_frames(queue, FRAMES_TO_RETURN).unwrap();
+        });
+        assert!(host.bytes_max > MIB && host.bytes_current < 32 << 10, "{host:?}");
+        assert_eq!(device.memory_in_use(), in_use, "the buffers of the query pools are gone");
+        assert!(makes_call(device, "vkCreateDescriptorPool", || burst(queue)));
+        Ok(())
+    });
+}
+
+#[test]
+fn what_every_few_frames_need_is_kept() {
+    with_each_ring(|device, queue| {
+        let bursts = |frame: &mut Frame, index: u32| {
+            if index.is_multiple_of(5) {
+                upload(frame, 20 * MIB)?;
+            }
+            Ok(())
+        };
+        run_frames(queue, 15, bursts)?;
+        assert!(!makes_call(device, "vkAllocateMemory", || run_frames(queue, 150, bursts)));
+
+        // A readback is a new buffer each time, but it finds the memory of the one before.
+        let mut marks = Vec::new();
+        run_frames(queue, 60, |frame, index| {
+            bursts(frame, index)?;
+            if index.is_multiple_of(5) {
+                frame.read_output("output", 20 * MIB, |_, _| Ok(()))?;
+            }
+            marks.push((Instant::now(), device.memory_reserved()));
+            Ok(())
+        })?;
+        for period in marks.windows(7) {
+            let [(start, _), .., (_, before), (end, after)] = *period else { unreachable!() };
+            // A machine that stalls for this long is idle as far as the heap can tell.
+            let stalled = end - start >= Duration::from_millis(500);
+            assert!(after >= before || stalled, "the memory fell from {before} to {after} between two bursts");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_steady_frame_that_barely_needs_its_last_chunk_keeps_it() {
+    // The arena starts at 256 KiB and grows by half of what it holds, so these end just inside a new chunk.
+    for pieces in [256 + 1, 512 + 1, 1152 + 1] {
+        with_device(restrictions(), |device| {
+            let queue = &mut Queue::new(device, &QueueDesc::default())?;
+            let steady = |frame: &mut Frame, _| (1..pieces).try_for_each(|_| upload(frame, 1024));
+            run_frames(queue, 2, steady)?;
+            assert!(!makes_call(device, "vkAllocateMemory", || run_frames(queue, 2 * FRAMES_TO_RETURN, steady)));
+            Ok(())
+        });
+    }
 }
 
 #[test]

@@ -91,6 +91,11 @@ mod tests {
     #[test]
     fn regions_side_by_side_are_not_compared_in_pairs() {
         let columns = (0..300_000).map(|x| Area { level: 0, layer: 0, rect: Rect::new(x, 0, 1, 1000) });
-        assert!(!any_overlap(columns).unwrap());
+        let visits = std::cell::Cell::new(0);
+        let count = |_: &Area| {
+            visits.update(|visits| visits + 1);
+            assert!(visits.get() <= 300_000, "an area was visited twice");
+        };
+        assert!(!any_overlap(columns.inspect(count)).unwrap());
     }
 }

@@ -95,6 +95,11 @@ impl Heap {
         self.in_use
     }
 
+    /// The bytes of every block, free or not.
+    pub fn reserved(&self) -> u64 {
+        self.small.capacity() + self.large.capacity()
+    }
+
     pub fn allocate(&mut self, name: &str, request: MemoryRequest) -> VkResult<Allocation> {
         let allocation = match self.spares.iter().rposition(|spare| spare.request == request) {
             Some(index) => self.spares.remove(index).allocation,

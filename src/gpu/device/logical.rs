@@ -37,7 +37,8 @@ pub struct DeviceDesc<'a> {
     /// Turns on the validation layer, with synchronization checks. It is an error if the layer is missing.
     /// `ASHGLOW_VALIDATE=1` in the environment turns it on too.
     pub validate: bool,
-    /// A window that the device must be able to present to. Without one, it can have no [`Swapchain`](crate::gpu::Swapchain).
+    /// A window that the device must be able to present to. Without one, it can have no
+    /// [`Swapchain`](crate::gpu::Swapchain).
     pub window: Option<Arc<dyn NativeWindow>>,
     /// What the device pretends not to have.
     pub restrictions: Restrictions,
@@ -186,6 +187,12 @@ impl Device {
     /// The bytes that live images and buffers take.
     pub fn memory_in_use(&self) -> u64 {
         self.heap().in_use()
+    }
+
+    /// The bytes that have been allocated from the driver: [`memory_in_use`](Self::memory_in_use), the free room in
+    /// blocks, and what is kept for a few frames in case it is wanted again.
+    pub fn memory_reserved(&self) -> u64 {
+        self.heap().reserved()
     }
 
     /// How many pipelines have been compiled so far, and how long that took in all.
