@@ -1,5 +1,5 @@
 #version 450
-// Copies the finished picture to the window, so that the window shows stored values whatever its format.
+// Copies the finished picture to the window, so that the window shows sRGB-encoded values whatever its format.
 #include "ashglow/color.glsl"
 
 // An overlay is blended, so it keeps its alpha.

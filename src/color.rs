@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-/// A colour with straight alpha. The components are stored values, as in a PNG file: 0.5 is byte 128.
+/// A colour with straight alpha. The components are sRGB-encoded values, as in a PNG file: 0.5 is byte 128.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Color {
     /// Red, from 0 to 1.
@@ -48,11 +48,15 @@ impl Color {
     /// The nearest red, green, blue and straight alpha bytes. NaN becomes 0.
     #[inline]
     pub fn to_bytes(self) -> [u8; 4] {
-        // Every tinted sprite comes through here. Adding 2^23 rounds all four at once, and leaves each in its low bits;
-        // the nudge makes a half round up.
-        let levels = Vec4::new(self.r, self.g, self.b, self.a) * 255.0 + 1.0 / 32_768.0;
+        /// Floats from 2^23 up are whole numbers, so adding this rounds a level and leaves it in the low bits.
+        const ROUNDER: f32 = (1 << 23) as f32;
+        /// That rounds a half to even. With this nudge it rounds up.
+        const NUDGE: f32 = 1.0 / (1 << 15) as f32;
+
+        // Every tinted sprite comes through here, so all four are rounded at once.
+        let levels = Vec4::new(self.r, self.g, self.b, self.a) * 255.0 + NUDGE;
         let levels = Vec4::select(levels.cmpgt(Vec4::ZERO), levels, Vec4::ZERO).min(Vec4::splat(255.0));
-        (levels + 8_388_608.0).to_array().map(|level| level.to_bits() as u8)
+        (levels + ROUNDER).to_array().map(|level| level.to_bits() as u8)
     }
 
     /// The same colour at another opacity.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// The result of every call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. Each message is complete on its own: it names the cause and, where there is one, the cure.
+/// What went wrong. Each message is complete on its own: it names the cause and, where there is one, the fix.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -24,7 +24,7 @@ pub enum Error {
     Misuse {
         /// Which rule, for code and tests to match on.
         kind: Misuse,
-        /// The object at fault, the fault and the cure.
+        /// The object at fault, the fault and the fix.
         message: String,
     },
     /// A shader did not compile, or is not usable SPIR-V.

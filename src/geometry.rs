@@ -86,11 +86,13 @@ impl Rect {
     /// The pixels from the one that holds `a` to the one that holds `b`, as a rubber band has them. The corners may come
     /// in any order. If either is NaN there are none.
     pub fn spanning(a: impl Into<Vec2>, b: impl Into<Vec2>) -> Self {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         if a.is_nan() || b.is_nan() {
             return Self::default();
         }
-        let (first, last) = (a.min(b).floor().as_ivec2(), a.max(b).floor().as_ivec2());
+        let first = a.min(b).floor().as_ivec2();
+        let last = a.max(b).floor().as_ivec2();
         let side = |first: i32, last: i32| last.abs_diff(first).saturating_add(1);
         Self::new(first.x, first.y, side(first.x, last.x), side(first.y, last.y))
     }
@@ -127,7 +129,8 @@ impl Rect {
 
     /// The pixels in both rectangles, which may be none.
     pub fn intersect(self, other: Self) -> Self {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
         let width = (self.right().min(other.right()) - i64::from(x)).max(0);
         let height = (self.bottom().min(other.bottom()) - i64::from(y)).max(0);
         Self::new(x, y, width as u32, height as u32)

@@ -2,11 +2,6 @@
 // Text, shapes, and images that hold colour or depth.
 #include "fragment.glsl"
 
-layout(constant_id = 1) const bool SOURCE_IS_LIGHT = false;
-layout(constant_id = 2) const bool GREY = false;
-// Samples along each side of a pixel. With only one, a thumbnail of a moving picture glitters.
-layout(constant_id = 3) const int TAPS = 1;
-
 layout(binding = 0) uniform sampler2D image;
 layout(push_constant) uniform Push {
     layout(offset = 8) float black;
@@ -21,6 +16,6 @@ void main() {
         value += textureLod(image, TAPS == 1 ? uv : uv + offset * pixel, 0.0) / float(TAPS * TAPS);
     }
     value.rgb = (value.rgb - black) / (white - black);
-    value = GREY ? vec4(value.rrr, 1.0) : value;
-    emit(clamp(SOURCE_IS_LIGHT ? premultiplied_to_stored(value) : value, 0.0, 1.0));
+    value = ONE_CHANNEL ? vec4(value.rrr, 1.0) : value;
+    emit(clamp(SOURCE_IS_LINEAR ? premultiplied_to_stored(value) : value, 0.0, 1.0));
 }

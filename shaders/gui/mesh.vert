@@ -1,5 +1,5 @@
 #version 450
-// egui's vertices. Their colours are stored values with premultiplied alpha.
+// egui's vertices. Their colours are sRGB-encoded, with premultiplied alpha.
 
 layout(push_constant) uniform Push {
     vec2 points_to_clip;

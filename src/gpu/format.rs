@@ -38,7 +38,8 @@ impl Numeric {
 
 macro_rules! formats {
     ($($(#[$doc:meta])* $name:ident = $numeric:ident x $channels:literal in $bytes:literal, $($raw:ident)|+;)+) => {
-        /// The format of an image. [`Adapter::support`](crate::gpu::Adapter::support) says what a device can do with each.
+        /// The format of an image. [`Adapter::support`](crate::gpu::Adapter::support) says what a device can do with
+        /// each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Format {
@@ -77,7 +78,7 @@ formats! {
     R8 = Float x 1 in 1, R8_UNORM;
     /// Two normalised bytes.
     Rg8 = Float x 2 in 2, R8G8_UNORM;
-    /// Four normalised bytes, blended as they are stored. The usual colour target.
+    /// Four normalised bytes, blended as they are, with no decoding. The usual colour target.
     Rgba8 = Float x 4 in 4, R8G8B8A8_UNORM;
     /// Four bytes that are decoded to linear light for shaders and for blending.
     Rgba8Srgb = Float x 4 in 4, R8G8B8A8_SRGB;

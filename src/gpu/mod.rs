@@ -14,8 +14,8 @@
 //! Safe means that every range known to the host is checked, in release builds too, and that robust buffer and image
 //! access is on. Shader code and indirect arguments are trusted.
 //!
-//! The source has a folder for each concept, and each uses only those before it: `sync` (the barrier planner), `device`,
-//! `resource`, `pipeline`, `profile`, `command` and `present`.
+//! The source has a folder for each concept, and each uses only those before it: `sync` (the barrier planner),
+//! `device`, `resource`, `pipeline`, `profile`, `command` and `present`.
 //!
 //! ```
 //! use ashglow::gpu::{Clear, Device, DeviceDesc, Format, Image, ImageDesc, Queue, QueueDesc};

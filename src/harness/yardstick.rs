@@ -10,7 +10,7 @@ use crate::gpu::{
 use crate::{Extent, Result};
 
 /// How often the shared image passes from one thread to all.
-const HANDOVERS: u32 = 4;
+const EXCHANGES: u32 = 4;
 
 /// Reports that users keep are measured against this work, so it must never change.
 pub(super) struct Yardstick {
@@ -51,10 +51,10 @@ impl Yardstick {
         frame.pass(&desc, |pass| pass.draw(&self.pipeline, &draw))?;
         // One thread clears an image, and then all threads do. This feels what other virtual machines do to the caches
         // and the memory, which the shader does not.
-        for _ in 0..HANDOVERS {
+        for _ in 0..EXCHANGES {
             frame.clear(&self.shared, Clear::Float([0.5; 4]))?;
             let load = Some(Load::ClearTo(Clear::Float([1.0; 4])));
-            frame.pass(&PassDesc { load, ..PassDesc::new("handover", &self.shared) }, |_| Ok(()))?;
+            frame.pass(&PassDesc { load, ..PassDesc::new("exchange", &self.shared) }, |_| Ok(()))?;
         }
         frame.submit()?.wait()?;
         let time = self.queue.drain_timings()?.last().and_then(|timing| timing.gpu_ms);

@@ -31,7 +31,7 @@ impl Rig {
         self.painter.prepare(&self.context, &mut self.context.run_ui(input, add))
     }
 
-    /// Draws over blue, and returns the stored value of each pixel.
+    /// Draws over blue, and returns the sRGB-encoded value of each pixel.
     fn draw(&mut self, gpu: &mut Gpu) -> Result<Picture> {
         let colors = gpu.frame(|frame| {
             frame.clear(&self.target, Color::from(BLUE))?;
@@ -56,7 +56,7 @@ fn image<T: bytemuck::Pod>(gpu: &Gpu, width: u32, format: Format, data: &[T]) ->
 }
 
 #[test]
-fn shapes_are_scaled_clipped_blended_and_cleared_in_stored_values() {
+fn shapes_are_scaled_clipped_blended_and_cleared_in_srgb_encoded_values() {
     with_gpu(|gpu| {
         for format in [Format::Rgba8, Format::Rgba8Srgb] {
             let mut rig = Rig::new(gpu, format, 1.5)?;

@@ -1,5 +1,5 @@
 //! Each wrong use of attachments is refused before Vulkan sees it, by an error that names the pass, the attachment and
-//! the cure.
+//! the fix.
 
 use ashglow::draw::*;
 use ashglow::gpu::*;
@@ -36,21 +36,21 @@ fn a_clear_of_the_wrong_type() {
             (Clear::Float([-1.0; 4]), "target.color1", "like Clear::Int"),
             (Clear::Color(Color::WHITE), "target.depth", "like Clear::DepthStencil"),
         ];
-        for (index, (clear, attachment, cure)) in wrong.into_iter().enumerate() {
+        for (index, (clear, attachment, fix)) in wrong.into_iter().enumerate() {
             let mut loads = [Load::Clear; 3];
             loads[index] = Load::ClearTo(clear);
             let desc = PassDesc { loads: &loads, ..PassDesc::new("wipe", &target) };
             let result = gpu.frame(|frame| frame.pass(&desc, |_| Ok(())));
-            assert_misuse(result, Misuse::ClearType, &["pass 'wipe'", attachment, cure]);
+            assert_misuse(result, Misuse::ClearType, &["pass 'wipe'", attachment, fix]);
             let result = gpu.frame(|frame| frame.clear(&target.images()[index], clear));
-            assert_misuse(result, Misuse::ClearType, &[attachment, cure]);
+            assert_misuse(result, Misuse::ClearType, &[attachment, fix]);
             let mut attachments = target.desc().attachments.to_vec();
             attachments[index].clear = Some(clear);
             let made = Framebuffer::new(&gpu.device, &FramebufferDesc { attachments: &attachments, ..target.desc() });
-            assert_misuse(made, Misuse::ClearType, &[attachment, cure]);
+            assert_misuse(made, Misuse::ClearType, &[attachment, fix]);
             attachments[index] = Attachment { clear: None, load: loads[index], ..attachments[index] };
             let made = Framebuffer::new(&gpu.device, &FramebufferDesc { attachments: &attachments, ..target.desc() });
-            assert_misuse(made, Misuse::ClearType, &[attachment, cure]);
+            assert_misuse(made, Misuse::ClearType, &[attachment, fix]);
         }
         Ok(())
     });
@@ -59,7 +59,7 @@ fn a_clear_of_the_wrong_type() {
 #[test]
 fn a_shader_output_of_the_wrong_type() {
     with_gpu(|gpu| {
-        for (format, given, cure) in [
+        for (format, given, fix) in [
             (Format::R32Sint, "float", "declare it as int"),
             (Format::R32Sint, "uint", "declare it as int"),
             (Format::R32Uint, "int", "declare it as uint"),
@@ -72,7 +72,7 @@ fn a_shader_output_of_the_wrong_type() {
             assert_misuse(
                 result,
                 Misuse::OutputType,
-                &["pass 'fill'", &format!("'mine' is {given}"), "target.color1", cure],
+                &["pass 'fill'", &format!("'mine' is {given}"), "target.color1", fix],
             );
         }
         // Blending by the source's alpha needs one, even where the attachment has none.

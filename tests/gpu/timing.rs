@@ -50,7 +50,7 @@ fn a_heavy_pass_takes_the_time_that_the_wall_clock_saw() {
             let passes: Vec<f64> = timing.passes().map(|pass| pass.gpu_ms.unwrap()).collect();
             assert!((passes.iter().sum::<f64>() - timing.gpu_ms.unwrap()).abs() < 1e-6);
             assert!(timing.gpu_ms.unwrap() <= wall, "{timing} in {wall} ms");
-            // A late stamp would give the pass almost nothing. A GPU finishes too soon for the wall clock to judge.
+            // A late timestamp would give the pass almost nothing. A GPU finishes too soon for the wall clock to judge.
             let software = gpu.device.adapter().kind == AdapterKind::Cpu;
             assert!(!counts || !software || passes[1] > 0.5 * wall, "{timing} in {wall} ms");
         }
@@ -147,7 +147,7 @@ fn statistics_count_each_pass_and_add_up_in_a_scope() {
 fn on_the_host_clock_the_gpu_works_between_the_submit_and_the_wait() {
     with_gpu(|gpu| {
         let image = gpu.image("a", 256, 256, Format::Rgba8)?;
-        // The first frame's stamps come before the calibration, and later ones after it.
+        // The first frame's timestamps come before the calibration, and later ones after it.
         for _ in 0..3 {
             let timing =
                 timed(gpu, |frame| (0..2).try_for_each(|_| frame.pass(&PassDesc::new("one", &image), |_| Ok(()))))?;

@@ -1,13 +1,16 @@
-//! Runs effects one after another, and keeps what they share: intermediate images and pipelines.
+//! Runs effects one after another, and lends them the images that they work in.
 
 use smallvec::SmallVec;
 
 use super::pool::{Loan, Pool};
 use crate::gpu::{
-    Binding, Draw, Format, Frame, GraphicsPipeline, GraphicsPipelineDesc, Image, ImageDesc, Load, Numeric, PassDesc,
-    Shader, Target, Use, built_in,
+    Binding, Draw, Format, Frame, GraphicsPipelineDesc, Image, ImageDesc, Load, Numeric, PassDesc, Shader, Target, Use,
+    built_in,
 };
 use crate::{Extent, Rect, Result};
+
+/// The sampled images that every device allows in one shader.
+const MOST_INPUTS: usize = 16;
 
 /// Something that turns one picture into another. A [`Chain`] applies it.
 pub trait Effect {
@@ -21,12 +24,11 @@ pub trait Effect {
     }
 }
 
-/// Applies effects. It pools the images between and within them, and caches their pipelines, so keep one for as long
-/// as its device. A steady frame allocates nothing.
+/// Applies effects. It pools the images between and within them, so keep one for as long as its device. A steady frame
+/// allocates nothing.
 #[derive(Debug, Default)]
 pub struct Chain {
     pool: Pool,
-    pipelines: Vec<(Shader, [u32; 5], GraphicsPipeline)>,
 }
 
 /// One full-screen pass of a built-in effect.
@@ -48,7 +50,7 @@ impl<'a> Pass<'a> {
 }
 
 impl Chain {
-    /// A chain that has no images or pipelines yet.
+    /// A chain that has no images yet.
     pub fn new() -> Self {
         Self::default()
     }
@@ -113,29 +115,31 @@ impl Chain {
             Binding::Sampled(image, _) => Some(image),
             _ => None,
         });
-        let ends = [images.clone().next(), target.colors().first()];
-        let linear = ends.map(|image| image.is_some_and(Image::is_linear_light).into());
-        let bytes =
-            ends.map(|image| image.is_some_and(|image| image.format().bytes() == image.format().channels()).into());
-        // These are constants rather than uniforms because a software driver runs both sides of a branch.
-        let constants = [linear[0], linear[1], pass.variant, bytes[0], bytes[1]];
-        let known = |(shader, known, _): &(Shader, _, _)| *known == constants && shader.label() == pass.shader.label();
-        let index = match self.pipelines.iter().position(known) {
-            Some(index) => index,
-            None => {
-                let vertex = Shader::fullscreen()?;
-                let desc = GraphicsPipelineDesc::new(pass.name, &vertex, &pass.shader);
-                let desc = GraphicsPipelineDesc { constants: &constants, ..desc };
-                self.pipelines.push((pass.shader.clone(), constants, GraphicsPipeline::new(frame.device(), &desc)?));
-                self.pipelines.len() - 1
-            }
-        };
-        let uses: SmallVec<[Use<'_>; 16]> = images.map(Use::sampled).collect();
+        let source = images.clone().next();
+        let destination = target.colors().first();
+        // In the order of `effect.glsl`. They are not uniforms, because a software driver runs both sides of a branch.
+        let constants = &[
+            source.is_some_and(Image::is_linear_light).into(),
+            destination.is_some_and(Image::is_linear_light).into(),
+            pass.variant,
+            source.is_some_and(has_byte_channels).into(),
+            destination.is_some_and(has_byte_channels).into(),
+        ];
+        // The label is the shader's, so that passes of different names share a pipeline.
+        let vertex = Shader::fullscreen()?;
+        let desc = GraphicsPipelineDesc::new(pass.shader.label(), &vertex, &pass.shader);
+        let pipeline = frame.graphics_pipeline(&GraphicsPipelineDesc { constants, ..desc })?;
+
+        let uses: SmallVec<[Use<'_>; MOST_INPUTS]> = images.map(Use::sampled).collect();
         let push = bytemuck::cast_slice(pass.push);
         let draw = Draw { bindings: pass.inputs, push, viewport: pass.viewport, ..Draw::vertices(3) };
         let desc = PassDesc { uses: &uses, load: Some(pass.load), ..PassDesc::new(pass.name, target) };
-        frame.pass(&desc, |pass| pass.draw(&self.pipelines[index].2, &draw))
+        frame.pass(&desc, |render_pass| render_pass.draw(&pipeline, &draw))
     }
+}
+
+fn has_byte_channels(image: &Image) -> bool {
+    image.format().bytes() == image.format().channels()
 }
 
 /// Binds `source` to be stretched over `target`. At the same size, the nearest texel is exact and cheaper.

@@ -149,7 +149,8 @@ impl Encoder {
         self.profiler.finish(&mut self.log.counters)?;
         // SAFETY: the command buffer is recording, and outside rendering by the caller's promise.
         self.device.call("vkEndCommandBuffer", |raw| unsafe { raw.end_command_buffer(commands) })?;
-        // SAFETY: the encoder holds all that the commands use, and `pending` keeps it until the timeline has passed them.
+        // SAFETY: the encoder holds all that the commands use, and `pending` keeps it until the timeline has passed
+        // them.
         let value = unsafe { self.device.submit(commands, present) }?;
         self.pending = Some(value);
         self.tracker.commit();

@@ -31,7 +31,8 @@ impl CommandPool {
         self.buffer
     }
 
-    /// Resets the command buffer and begins it. With `release_memory`, the driver also frees what the pool has grown to.
+    /// Resets the command buffer and begins it. With `release_memory`, the driver also frees what the pool has grown
+    /// to.
     ///
     /// # Safety
     /// The command buffer must not be pending.

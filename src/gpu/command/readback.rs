@@ -69,7 +69,8 @@ impl Frame<'_> {
     /// Lets the passes that `record` adds write a buffer that lies in the host's memory, and reads that back without a
     /// copy. Only the bytes that they write cross the bus, which suits a list whose length the GPU decides.
     ///
-    /// Declare it with [`Use::overwrite`](crate::gpu::Use::overwrite). Once `record` returns, no command can use the buffer.
+    /// Declare it with [`Use::overwrite`](crate::gpu::Use::overwrite). Once `record` returns, no command can use the
+    /// buffer.
     pub fn read_output(
         &mut self,
         label: &str,

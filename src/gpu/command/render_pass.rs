@@ -146,8 +146,8 @@ impl<'p> RenderPass<'p> {
     /// Records your own commands inside the pass. They must bind and set all that they need, and later draws do too.
     ///
     /// # Safety
-    /// The commands must be valid inside dynamic rendering to this target, and may touch ashglow's resources only as the
-    /// pass declared. Your own objects must live until the frame is complete.
+    /// The commands must be valid inside dynamic rendering to this target, and may touch ashglow's resources only as
+    /// the pass declared. Your own objects must live until the frame is complete.
     pub unsafe fn raw<T>(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T) -> T {
         self.recorder.forget_bindings();
         let (device, commands) = self.recorder.raw();

@@ -34,7 +34,8 @@ impl Device {
     /// # Safety
     /// The handles must be valid and belong together. The instance must be of Vulkan 1.3 or later, and the device must
     /// have [`required_features`](Self::required_features) enabled. They must outlive the result and all that is made
-    /// from it. No other thread may use the queue while a frame is submitted or a [`Queue`](crate::gpu::Queue) is dropped.
+    /// from it. No other thread may use the queue while a frame is submitted or a [`Queue`](crate::gpu::Queue) is
+    /// dropped.
     pub unsafe fn adopt(raw: RawDevice) -> Result<Self> {
         let RawDevice { entry, instance, physical, device, queue_family, queue } = raw;
         // SAFETY: the caller vouches that the handles belong together.

@@ -22,8 +22,8 @@ impl GpuClock {
         ticks & (u64::MAX >> (u64::BITS - self.bits))
     }
 
-    /// The time between two timestamps, across a wrap of the counter. An end before its start would read as nearly a whole
-    /// turn of the counter, and is no time at all.
+    /// The time between two timestamps, across a wrap of the counter. An end before its start would read as nearly a
+    /// whole turn of the counter, and is no time at all.
     pub fn elapsed_ms(self, [start, end]: [u64; 2]) -> Option<f64> {
         let ticks = self.mask(end.wrapping_sub(start));
         (ticks <= self.mask(u64::MAX) / 2).then(|| ticks as f64 * f64::from(self.period) / NANOSECONDS_PER_MS)

@@ -48,7 +48,8 @@ pub enum Store {
 pub struct Attachment {
     /// The format.
     pub format: Format,
-    /// The filter and wrap for [`Image::sampled`](crate::gpu::Image::sampled). `None` is clamped, and linear if the format can be filtered.
+    /// The filter and wrap for [`Image::sampled`](crate::gpu::Image::sampled). `None` is clamped, and linear if the
+    /// format can be filtered.
     pub sampler: Option<Sampler>,
     /// What it holds when a pass begins, unless the pass says otherwise.
     pub load: Load,

@@ -44,9 +44,10 @@ impl<'a, A> FramebufferDesc<'a, A> {
 /// # Ok::<(), ashglow::Error>(())
 /// ```
 ///
-/// Its images always have one sample. With multisampling, passes draw to hidden MSAA images and resolve into them: colour by
-/// averaging; integers, depth and stencil by taking sample zero, so an id is never a blend of two. Where the device
-/// cannot multisample an integer format, each pass is drawn a second time, with one sample, for those attachments.
+/// Its images always have one sample. With multisampling, passes draw to hidden MSAA images and resolve into them:
+/// colour by averaging; integers, depth and stencil by taking sample zero, so an id is never a blend of two. Where the
+/// device cannot multisample an integer format, each pass is drawn a second time, with one sample, for those
+/// attachments.
 ///
 /// If something else changes one of its colour images, the next pass that keeps the contents first unresolves that
 /// picture, by copying it to every sample.

@@ -55,7 +55,8 @@ pub struct ImageDesc<'a> {
     pub samples: u32,
     /// What it is for. `None` is all that the device can do with the format; less may let a GPU compress it.
     pub usage: Option<ImageUsage>,
-    /// How [`Image::sampled`](crate::gpu::Image::sampled) samples it. `None` is clamped, and linear if the format can be filtered.
+    /// How [`Image::sampled`](crate::gpu::Image::sampled) samples it. `None` is clamped, and linear if the format can
+    /// be filtered.
     pub sampler: Option<Sampler>,
     /// What it holds until it is written. `None` is [`Format::default_clear`].
     pub clear: Option<Clear>,

@@ -37,7 +37,8 @@ impl AccessHistory {
         let mut from = if self.readers.is_empty() {
             self.write
         } else {
-            // The readers have waited for the write and made it available, so an execution dependency on them is enough.
+            // The readers have waited for the write and made it available, so an execution dependency on them is
+            // enough.
             Access::new(self.readers, AccessMask::NONE, self.write.layout)
         };
         if discard && transition {

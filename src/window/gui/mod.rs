@@ -35,19 +35,23 @@
 //! # Ok::<(), ashglow::Error>(())
 //! ```
 
+mod batches;
 mod painter;
+mod pointer;
+mod shading;
 mod textures;
 mod view;
 
 use std::time::{Duration, Instant};
 
 pub use egui;
-use egui::{Context, Order, Pos2, Ui, ViewportId};
+use egui::{Context, Pos2, Ui, ViewportId};
 pub use painter::GuiPainter;
 pub use view::{ImageView, ShownImage};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::keyboard::NamedKey;
 
+use self::pointer::Pointer;
 use super::Host;
 use crate::gpu::{Format, Frame, Image, ImageDesc, Overlay, Staged};
 use crate::{Extent, Result};
@@ -69,29 +73,12 @@ pub struct Gui {
     pointer: Pointer,
 }
 
-/// egui judges whether it wants an event by where the pointer was in its last run. A press that follows a move within
-/// one frame would then go to both egui and the picture, so that is worked out here, event by event.
-struct Pointer {
-    /// The points that no panel covers.
-    free: egui::Rect,
-    position: Option<Pos2>,
-    /// While a button is held, whether egui took the press. A drag stays with the side on which it began.
-    drag: Option<bool>,
-}
-
-impl Pointer {
-    fn is_taken(&self, context: &Context) -> bool {
-        let floats = |point: Pos2| context.layer_id_at(point).is_some_and(|layer| layer.order != Order::Background);
-        let in_panel = |point: Pos2| context.viewport_rect().contains(point) && !self.free.contains(point);
-        self.drag.unwrap_or_else(|| self.position.is_some_and(|point| floats(point) || in_panel(point)))
-    }
-}
-
 impl Gui {
     /// A GUI for this window, with a new context.
     pub fn new(host: &Host) -> Result<Self> {
-        let (window, most) = (&*host.window, host.device.limits().image_size as usize);
+        let window = &*host.window;
         let scale = Some(window.scale_factor() as f32);
+        let max_texture_side = Some(host.device.limits().image_size as usize);
         Ok(Self {
             state: egui_winit::State::new(
                 Context::default(),
@@ -99,7 +86,7 @@ impl Gui {
                 window,
                 scale,
                 window.theme(),
-                Some(most),
+                max_texture_side,
             ),
             viewport: egui::ViewportInfo::default(),
             painter: GuiPainter::new(&host.device),
@@ -107,7 +94,7 @@ impl Gui {
             runs: 0,
             painted: Staged::new(0),
             due: Some(Instant::now()),
-            pointer: Pointer { free: egui::Rect::EVERYTHING, position: None, drag: None },
+            pointer: Pointer::new(),
         })
     }
 
@@ -125,8 +112,10 @@ impl Gui {
     /// click on a widget never picks what lies under it.
     pub fn event(&mut self, event: &WindowEvent, host: &Host) -> bool {
         let response = self.state.on_window_event(&host.window, event);
-        let (context, pointer) = (self.state.egui_ctx(), &mut self.pointer);
-        let (had_pointer, popup) = (pointer.is_taken(context), egui::Popup::is_any_open(context));
+        let context = self.state.egui_ctx();
+        let pointer = &mut self.pointer;
+        let had_pointer = pointer.is_taken(context);
+        let has_popup = egui::Popup::is_any_open(context);
         let mut urgent = response.repaint;
         let taken = match event {
             WindowEvent::CursorMoved { position, .. } => {
@@ -141,13 +130,11 @@ impl Gui {
                 false
             }
             // A click outside a menu only closes it.
-            WindowEvent::MouseInput { state: ElementState::Pressed, .. } => {
-                *pointer.drag.get_or_insert(had_pointer || popup)
-            }
-            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => pointer.drag.take().unwrap_or(false),
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. } => pointer.press(had_pointer || has_popup),
+            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => pointer.release(),
             WindowEvent::MouseWheel { .. } => had_pointer,
             WindowEvent::KeyboardInput { event: KeyEvent { logical_key, .. }, .. } => {
-                response.consumed || (popup && *logical_key == NamedKey::Escape)
+                response.consumed || (has_popup && *logical_key == NamedKey::Escape)
             }
             WindowEvent::RedrawRequested => return false,
             _ => response.consumed,
@@ -174,7 +161,8 @@ impl Gui {
         if self.layer.extent() != host.extent {
             self.layer = Image::new(&host.device, &ImageDesc { extent: host.extent, ..self.layer.desc() })?;
         }
-        let (context, mut result) = (self.context().clone(), Ok(()));
+        let context = self.context().clone();
+        let mut result = Ok(());
         let mut output = context.run_ui(self.state.take_egui_input(&host.window), |ui| {
             if result.is_ok() {
                 result = add(ui);

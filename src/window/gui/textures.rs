@@ -34,7 +34,9 @@ impl Textures {
             } else if let Err(error) = self.change(device, id, delta.clone()) {
                 // Later patches are for the new image, and would spoil or overrun the old one.
                 self.images.remove(&id);
-                self.waiting.extend(matches!(error, Error::OutOfMemory(_)).then_some((id, delta)));
+                if matches!(error, Error::OutOfMemory(_)) {
+                    self.waiting.push((id, delta));
+                }
                 result = result.and(Err(error));
             }
         }
@@ -47,8 +49,11 @@ impl Textures {
             let (_, patches) = self.images.get_mut(&id).ok_or_else(|| unknown(id))?;
             patches.push((Rect::new(x as i32, y as i32, extent.width, extent.height), image));
         } else {
-            let (usage, sampler) = (Some(ImageUsage::SAMPLED), Some(sampler(options)));
-            let desc = ImageDesc { usage, sampler, ..ImageDesc::new("egui texture", extent, Format::Rgba8) };
+            let desc = ImageDesc {
+                usage: Some(ImageUsage::SAMPLED),
+                sampler: Some(sampler(options)),
+                ..ImageDesc::new("egui texture", extent, Format::Rgba8)
+            };
             self.images.insert(id, (Image::with_data(device, &desc, bytes(&image))?, Outbox::default()));
         }
         Ok(())
@@ -70,8 +75,8 @@ impl Textures {
 }
 
 fn unknown(id: TextureId) -> Error {
-    let cure = "give the painter every output of one context, and show your own images with ImageView";
-    misuse!(Stale, "egui's texture {id:?} is unknown; {cure}")
+    let fix = "give the painter every output of one context, and show your own images with ImageView";
+    misuse!(Stale, "egui's texture {id:?} is unknown; {fix}")
 }
 
 fn bytes(ImageData::Color(image): &ImageData) -> &[u8] {

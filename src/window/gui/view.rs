@@ -9,6 +9,11 @@ use glam::Vec2;
 use crate::Extent;
 use crate::gpu::Image;
 
+/// The levels that show values as they are.
+pub(super) const FULL_RANGE: [f32; 2] = [0.0, 1.0];
+/// In pixels. It keeps a size of 399.9999 from losing one.
+const ROUNDING_MARGIN: f32 = 0.01;
+
 /// Shows any image that can be sampled inside an egui panel.
 ///
 /// Colour is shown as a window would show it; one channel as grey; depth from white, nearest, to black; ids and other
@@ -26,7 +31,7 @@ pub struct ImageView {
 impl ImageView {
     /// The image at one texel to a physical pixel, whatever the display's scale.
     pub fn new(image: &Image) -> Self {
-        Self { image: image.clone(), stencil: false, levels: [0.0, 1.0], bounds: None }
+        Self { image: image.clone(), stencil: false, levels: FULL_RANGE, bounds: None }
     }
 
     /// The stencil of a depth-stencil image, in place of its depth.
@@ -47,15 +52,15 @@ impl ImageView {
 
     /// The size that a target needs in order to fill the rest of `ui`, in physical pixels. It is never empty.
     pub fn available_extent(ui: &Ui) -> Extent {
-        // The small part keeps 399.9999 from losing a pixel.
-        let pixels = ui.available_size() * ui.pixels_per_point() + egui::Vec2::splat(0.01);
+        let pixels = ui.available_size() * ui.pixels_per_point() + egui::Vec2::splat(ROUNDING_MARGIN);
         let most = ui.input(|input| input.max_texture_side) as u32;
         Extent::new((pixels.x as u32).min(most).max(1), (pixels.y as u32).min(most).max(1))
     }
 
     /// Adds the view to `ui`. It senses clicks and drags.
     pub fn show(self, ui: &mut Ui) -> ShownImage {
-        let (extent, scale) = (self.image.extent(), ui.pixels_per_point());
+        let extent = self.image.extent();
+        let scale = ui.pixels_per_point();
         let natural = egui::vec2(extent.width as f32, extent.height as f32) / scale;
         let (room, response) = ui.allocate_exact_size(self.bounds.unwrap_or(natural), Sense::click_and_drag());
         let size = self.bounds.map_or(natural, |bounds| natural * (bounds / natural).min_elem());
