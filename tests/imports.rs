@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Imports within these folders are not checked.
-const FOLDERS_WITH_CYCLES: &[&str] = &["src/assets", "src/bin", "src/draw", "src/harness", "src/window"];
+const FOLDERS_WITH_CYCLES: &[&str] = &["src/draw"];
 
 const ITEM_KEYWORDS: [&str; 10] = ["const", "enum", "fn", "impl", "mod", "static", "struct", "trait", "type", "use"];
 

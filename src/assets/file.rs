@@ -1,4 +1,4 @@
-//! What the readers of maps and sheets share.
+//! What the readers of images, maps and sheets share.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,15 +9,24 @@ use crate::Error;
 /// The most bytes in a map, tileset, template, sheet or font file.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
 
+/// The file, or why it cannot be read.
+pub(crate) fn open(path: &Path) -> Result<File, String> {
+    if path.is_dir() {
+        return Err("this is a folder; give the name of a file".into());
+    }
+    File::open(path).map_err(|error| format!("cannot be read: {error}"))
+}
+
 /// A file's bytes, or what is wrong with it.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>, String> {
     let unreadable = |error| format!("cannot be read: {error}");
-    let file = File::open(path).map_err(unreadable)?;
+    let file = open(path)?;
     let length = file.metadata().map_err(unreadable)?.len();
     if length > MAX_FILE_BYTES {
         return Err(format!("has {length} bytes, and the limit is {MAX_FILE_BYTES}; split it or compress its layers"));
     }
-    let mut bytes = Vec::with_capacity(length as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize).map_err(|error| unreadable(error.into()))?;
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }

@@ -2,15 +2,18 @@
 //!
 //! Every error names the file at fault and, where one file asks for another, both.
 
-mod file;
+mod encode;
+pub(crate) mod file;
+pub(crate) mod output;
 mod picture;
 #[cfg(test)]
 mod scratch;
 mod sheet;
 mod tiled;
 
+pub use self::encode::{encode_png, save_image};
 pub use self::file::MAX_FILE_BYTES;
-pub use self::picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, encode_png, image, save_image};
+pub use self::picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, image};
 pub use self::sheet::sheet;
 pub use self::tiled::{MAX_MAP_CELLS, MAX_MAP_TILES, is_tiled_json, tiled_map};
 

@@ -1,15 +1,11 @@
-//! Reading and writing image files.
+//! Reading image files.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{
-    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, Limits,
-};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use crate::error::{ensure, misuse};
+use super::file;
 use crate::{Bitmap, Error, Extent, Result};
 
 /// The most pixels that an image file may have along one side.
@@ -53,8 +49,7 @@ pub(super) enum Orient {
 
 /// The picture, or what is wrong with the file, for the caller to say who asked for it.
 pub(super) fn read(path: &Path, orient: Orient) -> Result<Bitmap, String> {
-    let file = File::open(path).map_err(|error| format!("cannot be read: {error}"))?;
-    decode(BufReader::new(file), orient)
+    decode(BufReader::new(file::open(path)?), orient)
 }
 
 pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
@@ -99,7 +94,7 @@ pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<
 }
 
 /// Whether the end marker follows the scan. The decoder would fill what is missing with grey, and report nothing.
-fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> std::io::Result<bool> {
+fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> io::Result<bool> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
     source.rewind()?;
@@ -116,36 +111,6 @@ fn too_large(size: impl std::fmt::Display) -> String {
         "the image is {size}: the limit is {MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all; \
          scale it down or split it"
     )
-}
-
-/// Writes a PNG or a PPM file, as the name ends in `.png` or `.ppm`. PPM has no alpha: it shows the picture over black.
-pub fn save_image(path: impl AsRef<Path>, bitmap: &Bitmap) -> Result<()> {
-    let path = path.as_ref();
-    let bytes = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
-        Some(extension) if extension == "png" => encode_png(bitmap)?,
-        Some(extension) if extension == "ppm" => encode_ppm(bitmap),
-        _ => return Err(Error::file(path, "images are written as PNG or PPM; end the name in .png or .ppm")),
-    };
-    std::fs::write(path, bytes).map_err(|error| Error::file(path, format!("cannot be written: {error}")))
-}
-
-/// The bytes of a PNG file, compressed for speed rather than size.
-pub fn encode_png(bitmap: &Bitmap) -> Result<Vec<u8>> {
-    let extent = bitmap.extent();
-    ensure!(!extent.is_empty(), Empty, "a {extent} bitmap has no pixels to write as a PNG");
-    let mut bytes = Vec::new();
-    PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)
-        .write_image(bytemuck::cast_slice(bitmap.pixels()), extent.width, extent.height, ExtendedColorType::Rgba8)
-        .map_err(|error| misuse!(Value, "a {extent} bitmap cannot be written as a PNG: {error}"))?;
-    Ok(bytes)
-}
-
-fn encode_ppm(bitmap: &Bitmap) -> Vec<u8> {
-    let Extent { width, height } = bitmap.extent();
-    let mut bytes = format!("P6\n{width} {height}\n255\n").into_bytes();
-    bytes.reserve(bitmap.pixels().len() * 3);
-    bitmap.premultiplied().for_each(|pixel| bytes.extend_from_slice(&pixel[..3]));
-    bytes
 }
 
 #[cfg(test)]

@@ -4,31 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use serde_json::Value;
-
 use super::capacity::Search;
 use super::record::{self, millis};
 use super::run::Run;
 use super::yardstick::Yardstick;
-use super::{Capacity, Report, SceneRecord};
+use super::{Capacity, Report, SceneRecord, Workload};
 use crate::Result;
 use crate::error::ensure;
-use crate::gpu::{Device, DeviceDesc, Frame, Image};
-
-/// A scene that can be benchmarked.
-pub trait Workload {
-    /// Moves the scene on by one step, and records it. For runs to be comparable, the step must not depend on a clock,
-    /// and any randomness must be seeded.
-    fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
-
-    /// The image that holds the last frame's finished picture.
-    fn picture(&self) -> Image;
-
-    /// The names and values of whatever decides how much is drawn. A comparison says when these differ.
-    fn settings(&self) -> Vec<(String, Value)> {
-        Vec::new()
-    }
-}
+use crate::gpu::{Device, DeviceDesc};
 
 /// How to make a [`Bench`].
 #[derive(Clone)]

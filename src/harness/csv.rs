@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{PassRecord, Report, file};
+use super::{PassRecord, Report};
 use crate::Result;
+use crate::assets::output;
 
 const HEADINGS: [&str; 9] =
     ["scene", "variant", "frame", "pass", "gpu_ms", "cpu_ms", "frame_wall_ms", "frame_cpu_ms", "frame_gpu_ms"];
@@ -12,7 +13,7 @@ const HEADINGS: [&str; 9] =
 impl Report {
     /// Writes CSV with a row for each frame and top-level pass. A missing time is an empty cell.
     pub fn save_csv(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), |out| self.write_csv(out))
+        output::write(path.as_ref(), |out| self.write_csv(out))
     }
 
     fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -7,8 +7,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{self, Layer};
 use super::text::{STATISTICS, ms};
-use super::{Clock, Report, SceneRecord, Series, file};
+use super::{Clock, Report, SceneRecord, Series};
 use crate::Result;
+use crate::assets::output;
 
 /// How many passes get a colour of their own. The style sheet has one more, for the rest together.
 const COLORS: usize = 8;
@@ -16,7 +17,7 @@ const COLORS: usize = 8;
 impl Report {
     /// Writes a self-contained page with each scene's picture, frame-time plot, stacked pass times and table.
     pub fn save_html(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), |out| out.write_all(page(self).into_string().as_bytes()))
+        output::write(path.as_ref(), |out| out.write_all(page(self).into_string().as_bytes()))
     }
 }
 

@@ -12,12 +12,12 @@
 //! # Ok::<(), ashglow::Error>(())
 //! ```
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use super::file;
+use crate::assets::{file, output};
 use crate::error::ensure;
 use crate::{Error, Extent, Result};
 
@@ -99,14 +99,16 @@ impl Array {
     /// and `float64`, are read where their values fit the narrower type exactly.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
+        let mut bytes = Vec::new();
+        let mut input = file::open(path).map_err(|problem| Error::file(path, problem))?;
+        input.read_to_end(&mut bytes).map_err(|error| Error::file(path, error))?;
         let (extent, values) = decode(&bytes).map_err(|problem| Error::file(path, problem))?;
         Self::new(extent, values)
     }
 
     /// Writes the file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), |out| match &self.values {
+        output::write(path.as_ref(), |out| match &self.values {
             Values::I32(values) => encode(out, self.extent, values),
             Values::F32(values) => encode(out, self.extent, values),
             Values::U8(values) => encode(out, self.extent, values),

@@ -4,6 +4,7 @@ use image::{RgbaImage, imageops};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::gpu::host_memory::try_collect;
 use crate::{Bitmap, Extent, assets};
 
 /// The longest side of the copy that a web page shows.
@@ -46,7 +47,8 @@ fn preview(bitmap: &Bitmap) -> Option<Vec<u8>> {
     let shrink = width.max(height).div_ceil(PREVIEW_SIDE).max(1);
     let small = Extent::new(width.div_ceil(shrink), height.div_ceil(shrink));
     // Averaging straight alpha would let the colour of invisible pixels through.
-    let whole = RgbaImage::from_raw(width, height, bitmap.premultiplied().flatten().collect())?;
+    let premultiplied = try_collect(bitmap.premultiplied(), "a preview").ok()?;
+    let whole = RgbaImage::from_raw(width, height, premultiplied.into_flattened())?;
     let shrunk = if shrink == 1 { whole } else { imageops::thumbnail(&whole, small.width, small.height) };
     let straight = Bitmap::from_premultiplied(small, bytemuck::pod_collect_to_vec(&shrunk)).ok()?;
     assets::encode_png(&straight).ok()

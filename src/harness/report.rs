@@ -7,7 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Picture, file};
+use super::Picture;
+use crate::assets::{file, output};
 use crate::{Error, Result};
 
 /// The newest format that this version reads, and the one that it writes.
@@ -208,13 +209,14 @@ impl Report {
     /// Reads a file that [`save_json`](Self::save_json) wrote, in this version or any earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
+        let input = file::open(path).map_err(|problem| Error::file(path, problem))?;
+        let text = std::io::read_to_string(input).map_err(|error| Error::file(path, error))?;
         Self::parse(&text).map_err(|problem| Error::file(path, problem))
     }
 
     /// Writes every sample as JSON. Like the other reports, the file is replaced whole or not at all.
     pub fn save_json(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), |out| {
+        output::write(path.as_ref(), |out| {
             serde_json::to_writer(&mut *out, self)?;
             writeln!(out)
         })

@@ -7,6 +7,7 @@ use super::record::{self, Sample, millis};
 use super::yardstick::Yardstick;
 use super::{Picture, SceneRecord, Workload};
 use crate::Result;
+use crate::gpu::host_memory::out_of_host_memory;
 use crate::gpu::{Device, Queue, QueueDesc, Receipt};
 
 /// A trial ends after this long, once it has a few frames: a count that is far too high is plain at once.
@@ -72,9 +73,10 @@ impl Run {
         let mut completions = std::thread::scope(|threads| {
             // The recording thread would notice a completion late whenever it is the slower side.
             let (submitted, receipts) = mpsc::channel::<Receipt>();
-            let clock = threads.spawn(|| -> Result<Vec<_>> {
+            let clock = std::thread::Builder::new().spawn_scoped(threads, || -> Result<Vec<_>> {
                 receipts.into_iter().map(|receipt| receipt.wait().map(|()| Instant::now())).collect()
             });
+            let clock = clock.map_err(|_| out_of_host_memory("a thread"))?;
             let mut previous = None;
             for number in 1..=self.warmup + self.frames {
                 let mut frame = queue.begin_frame()?;

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Clock, PassRecord, Report, SceneRecord, file};
+use super::{Clock, PassRecord, Report, SceneRecord};
 use crate::Result;
+use crate::assets::output;
 
 impl Report {
     /// Writes a timeline of every frame, pass and scope, for ui.perfetto.dev or `chrome://tracing`.
     pub fn save_trace(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), |out| {
+        output::write(path.as_ref(), |out| {
             let about = json!({"device": self.device.name, "driver": self.device.driver, "ashglow": self.version});
             write!(out, r#"{{"displayTimeUnit":"ms","otherData":{about},"traceEvents":["#)?;
             let mut trace = Trace { out, process: 0, separator: "" };

@@ -9,7 +9,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
-use super::{App, Host, Input, Key, WindowDesc};
+use super::app::{App, Host, WindowDesc};
+use super::input::{Input, Key};
 use crate::gpu::{Device, DeviceDesc, PresentMode, Queue, Swapchain};
 use crate::{Error, Extent, Result};
 

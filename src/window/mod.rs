@@ -15,111 +15,15 @@
 //! # Ok::<(), ashglow::Error>(())
 //! ```
 
+mod app;
 mod event_loop;
 #[cfg(feature = "egui")]
 pub mod gui;
 mod input;
+mod simple;
 
-use std::sync::Arc;
-
+pub use app::{App, Host, WindowDesc};
 pub use event_loop::run_app;
 pub use input::{Button, Input, Key, Switch};
+pub use simple::run;
 pub use winit;
-use winit::event::WindowEvent;
-use winit::window::Window;
-
-use crate::draw::{Canvas, CanvasDesc};
-use crate::gpu::{Device, DeviceDesc, Frame, FrameTiming, Image, Overlay, PresentMode, QueueDesc};
-use crate::{Extent, Result};
-
-/// How to open a window.
-#[derive(Clone)]
-pub struct WindowDesc<'a> {
-    /// The title.
-    pub title: &'a str,
-    /// The first size, in physical pixels.
-    pub extent: Extent,
-    /// The first present mode.
-    pub present_mode: PresentMode,
-    /// Whether the program needs [`Input::dropped_file`]. winit has no drops on Wayland, so this prefers XWayland.
-    pub file_drops: bool,
-    /// The device. Its `window` is filled in.
-    pub device: DeviceDesc<'a>,
-    /// The queue.
-    pub queue: QueueDesc,
-}
-
-impl<'a> WindowDesc<'a> {
-    /// A window of 1280 by 720 pixels on the best device, paced by the display.
-    pub fn new(title: &'a str) -> Self {
-        let (device, queue) = (DeviceDesc::default(), QueueDesc::default());
-        Self {
-            title,
-            extent: Extent::new(1280, 720),
-            present_mode: PresentMode::Fifo,
-            file_drops: false,
-            device,
-            queue,
-        }
-    }
-}
-
-/// The window, as an [`App`] sees it.
-#[non_exhaustive]
-pub struct Host {
-    /// The winit window.
-    pub window: Arc<Window>,
-    /// The device.
-    pub device: Device,
-    /// The window's size in physical pixels. While it is minimised, it is the last size that it had. In `setup`,
-    /// which runs before the window appears, set it to choose the first size.
-    pub extent: Extent,
-    /// The input since the frame before.
-    pub input: Input,
-    /// The frames that the GPU has finished since then, if [`QueueDesc::timing`] is on.
-    pub timings: Vec<FrameTiming>,
-    /// Set it to change the present mode.
-    pub present_mode: PresentMode,
-    /// The present modes that the window has. Any other falls back to one of these.
-    pub present_modes: Vec<PresentMode>,
-    /// Set it to blend an image, such as a GUI, over the picture at the window's own resolution.
-    pub overlay: Option<Overlay>,
-    /// Set it to close the window after this frame. Escape and the close button close it too.
-    pub exit: bool,
-}
-
-/// A program in a window. See [`run_app`].
-pub trait App {
-    /// Records one frame, and returns the picture to show.
-    fn frame(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<Image>;
-
-    /// Sees each event first. Returning `true` takes it, so that it does not become [`Input`].
-    fn event(&mut self, _event: &WindowEvent, _host: &mut Host) -> bool {
-        false
-    }
-}
-
-/// Opens a window, calls `setup` once, and then calls what that returned for every frame, until the window is closed.
-///
-/// The canvas has the window's size, ids and depth-stencil. For anything else, use [`run_app`].
-pub fn run<F>(title: &str, setup: impl FnOnce(&Device) -> Result<F>) -> Result<()>
-where
-    F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>,
-{
-    struct Simple<F>(Canvas, F);
-
-    impl<F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>> App for Simple<F> {
-        fn frame(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<Image> {
-            let Self(canvas, draw) = self;
-            canvas.resize(host.extent)?;
-            draw(frame, canvas, &host.input)?;
-            Ok(canvas.color().clone())
-        }
-    }
-
-    run_app(&WindowDesc::new(title), |host| {
-        let canvas =
-            Canvas::new(&host.device, &CanvasDesc { ids: true, depth_stencil: true, ..CanvasDesc::new(host.extent) })?;
-        Ok(Simple(canvas, setup(&host.device)?))
-    })
-}

@@ -14,3 +14,4 @@ mod overlay;
 mod render;
 mod support;
 mod swapchain;
+mod system;

@@ -145,7 +145,10 @@ impl Figure {
             );
         }
         let [got, wanted] = [got, wanted].map(|values| values.iter().sum::<f32>());
-        assert!((got - wanted).abs() <= (0.04 + rounding) * wanted + 0.5, "ink {got}, not {wanted}: {self:?} {staging:?}");
+        assert!(
+            (got - wanted).abs() <= (0.04 + rounding) * wanted + 0.5,
+            "ink {got}, not {wanted}: {self:?} {staging:?}"
+        );
         Ok(())
     }
 }

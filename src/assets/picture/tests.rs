@@ -2,7 +2,10 @@ use image::codecs::bmp::BmpEncoder;
 use image::codecs::jpeg::JpegEncoder;
 use png::{BitDepth, ColorType};
 
+use image::{ExtendedColorType, ImageEncoder};
+
 use super::*;
+use crate::assets::save_image;
 
 /// One row of `samples`, packed as a PNG holds them.
 fn png_file(color: ColorType, depth: BitDepth, samples: &[u16], palette: &[u8], transparency: &[u8]) -> Vec<u8> {

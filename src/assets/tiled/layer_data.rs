@@ -29,8 +29,8 @@ impl Block {
     }
 }
 
-/// The blocks in a layer's `<data>`. `stored` counts the map's cells so far.
-pub(super) fn read(layer: &Element, data: &Element, stored: &mut u64) -> Result<Vec<Block>, String> {
+/// The blocks in a layer's `<data>`. `cell_count` counts the map's cells so far.
+pub(super) fn read(layer: &Element, data: &Element, cell_count: &mut u64) -> Result<Vec<Block>, String> {
     let start = IVec2::new(layer.number("x")?, layer.number("y")?);
     let mut parts = Vec::new();
     for chunk in data.children.iter().filter(|child| child.name == "chunk") {
@@ -42,8 +42,8 @@ pub(super) fn read(layer: &Element, data: &Element, stored: &mut u64) -> Result<
     let block = |(at, sized, text): (IVec2, &Element, &String)| {
         let area = Rect::new(at.x, at.y, sized.number("width")?, sized.number("height")?);
         let count = area.extent().area();
-        *stored = stored.saturating_add(count);
-        if *stored > MAX_MAP_CELLS || at.as_i64vec2().abs().max_element() > 1 << 24 {
+        *cell_count = cell_count.saturating_add(count);
+        if *cell_count > MAX_MAP_CELLS || at.as_i64vec2().abs().max_element() > 1 << 24 {
             return Err(format!("its cells, {area}, take the map past the limit of {MAX_MAP_CELLS}; split the map"));
         }
         let gids = decode(data, text, count as usize)?;

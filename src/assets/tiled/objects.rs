@@ -1,15 +1,27 @@
 //! Object layers.
 
+use std::path::Path;
+
 use glam::Vec2;
 use tiled::{DrawOrder, HorizontalAlignment, ObjectAlignment, TilesetLocation, VerticalAlignment};
 
 use super::geometry::project;
-use super::{Reader, color, properties};
-use crate::draw::{Layout, MapObject, MapText, ObjectShape, Tile};
+use super::properties::{color, properties};
+use super::tilesets::Library;
+use crate::draw::{Layout, MapData, MapObject, MapText, ObjectShape, Tile};
 use crate::{Error, Result};
 
-impl Reader<'_> {
-    pub(super) fn objects(&mut self, layer: &tiled::ObjectLayer) -> Result<Vec<MapObject>> {
+pub(super) struct ObjectReader<'a> {
+    /// The map's file.
+    pub path: &'a Path,
+    /// The map so far. A template may add a tileset to it.
+    pub data: &'a mut MapData,
+    pub library: &'a mut Library,
+    pub first_gids: &'a [u32],
+}
+
+impl ObjectReader<'_> {
+    pub fn objects(&mut self, layer: &tiled::ObjectLayer) -> Result<Vec<MapObject>> {
         let mut objects: Vec<_> = layer.objects().collect();
         if layer.draw_order == DrawOrder::TopDown {
             objects.sort_by(|a, b| (a.y + 0.0).total_cmp(&(b.y + 0.0)));
@@ -75,7 +87,7 @@ impl Reader<'_> {
         if let Some(shown) = object.get_tile() {
             let first = match shown.tileset_location() {
                 TilesetLocation::Map(index) => self.first_gids[*index],
-                TilesetLocation::Template(tileset) => self.library.first_of(&mut self.data, tileset)?,
+                TilesetLocation::Template(tileset) => self.library.first_of(self.data, tileset)?,
             };
             let flags = [(shown.flip_h, Tile::FLIP_X), (shown.flip_v, Tile::FLIP_Y), (shown.flip_d, Tile::TRANSPOSE)];
             let plain = Tile(first.saturating_add(shown.id()));

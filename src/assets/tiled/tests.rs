@@ -4,13 +4,14 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::Compression;
-use glam::{ivec2, vec2};
+use glam::{BVec2, ivec2, vec2};
 use serde_json::json;
 
 use super::*;
-use crate::Extent;
 use crate::assets::scratch::{Scratch, assert_refused};
 use crate::draw::ObjectShape;
+use crate::draw::{BlendMode, Cells, LayerContent, LayerStyle, MapData, MapLayer, Property, Tile};
+use crate::{Color, Extent, Rect, Result};
 
 const SQUARE: &str = r#"orientation="orthogonal" width="2" height="2" tilewidth="8" tileheight="8""#;
 const TILESET: &str =

@@ -8,7 +8,7 @@ use std::time::Duration;
 use glam::Vec2;
 use tiled::{FillMode, TileRenderSize, Tileset};
 
-use super::properties;
+use super::properties::properties;
 use crate::assets::file::asked_for;
 use crate::assets::picture::{self, Orient};
 use crate::draw::{MapData, Tile, TileArt};

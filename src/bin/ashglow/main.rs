@@ -1,6 +1,10 @@
 //! The `ashglow` program: an ordinary user of the library.
 
+#![deny(clippy::print_stderr, clippy::print_stdout, reason = "they can panic; use `console`")]
+
 mod commands;
+mod console;
+mod memory;
 mod options;
 mod scenes;
 
@@ -8,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Failure, bench, compare, demo, diff, info, render};
+use crate::commands::{Failure, Outcome, bench, compare, demo, diff, info, render};
 
 /// An explicit Vulkan renderer for 2D games, editors and visual tools.
 #[derive(Parser)]
@@ -36,22 +40,37 @@ enum Command {
     Info(info::Args),
 }
 
+/// The exit code of every error.
+const FAILED: u8 = 2;
+
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    match run() {
+        Ok(code) => code,
+        // A reader such as `head` has seen all that it wants.
+        Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            console::note(format_args!("error: {failure}"));
+            ExitCode::from(FAILED)
+        }
+    }
+}
+
+fn run() -> Outcome {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        // The help and the version are results, so it is an error if they cannot be written.
+        Err(answer) => {
+            answer.print()?;
+            return Ok(ExitCode::SUCCESS);
+        }
+    };
+    match cli.command {
         Command::Demo(args) => demo::run(&args),
         Command::Render(args) => render::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Compare(args) => compare::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Info(args) => info::run(&args),
-    };
-    match result {
-        Ok(code) => code,
-        // A reader such as `head` has seen all that it wants.
-        Err(Failure::Output(error)) if error.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
-        Err(failure) => {
-            eprintln!("error: {failure}");
-            ExitCode::from(2)
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Collects what the validation layer says.
 
 use std::ffi::c_void;
+use std::io::Write;
 use std::sync::Arc;
 
 use ash::vk;
@@ -27,7 +28,7 @@ struct Messages(Mutex<Vec<String>>);
 impl Drop for Messages {
     fn drop(&mut self) {
         if !self.0.get_mut().is_empty() {
-            eprintln!("{}", Error::Validation(std::mem::take(self.0.get_mut())));
+            let _ = writeln!(std::io::stderr(), "{}", Error::Validation(std::mem::take(self.0.get_mut())));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `ashglow bench`: scenes timed without a window.
 
-use std::io::Write;
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,12 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ashglow::gpu::{Device, Frame, Image};
 use ashglow::harness::{Bench, BenchDesc, Report, Workload, check_output};
 use ashglow::{Error, Result};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use super::sweep::{Given, Sweep};
-use super::{Outcome, same_file, verdict};
+use super::{Outcome, conclude, same_file};
+use crate::console;
 use crate::options::{MOST_SPRITES, SceneOptions};
 use crate::scenes::{self, Demo, Recipe, Tick};
 
@@ -28,7 +30,7 @@ static STOP: AtomicBool = AtomicBool::new(false);
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = "SCENE", help = format!("{} [default: every built-in scene but {FLAT_SCENE}]", scenes::help()))]
-    scenes: Vec<String>,
+    scenes: Vec<PathBuf>,
     /// How many frames of each scene to measure, up to 1000000
     #[arg(long, value_name = "N", default_value_t = BenchDesc::default().frames)]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(BenchDesc::MAX_FRAMES)))]
@@ -50,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Run once for each value of a scene option, as in count=1000,10000 or samples=1,4 [default scene: sprites]
-    #[arg(long, value_name = "OPTION=A,B,...", value_parser = Sweep::parse)]
+    #[arg(long, value_name = "OPTION=A,B,...", value_parser = OsStringValueParser::new().try_map(Sweep::parse))]
     sweep: Option<Sweep>,
     /// Find the largest --count at which the median frame holds this rate [default scene: sprites]
     #[arg(long, value_name = "FPS", value_parser = parse_rate, conflicts_with_all = ["sweep", "count"])]
@@ -70,7 +72,7 @@ fn parse_rate(text: &str) -> Result<f64, &'static str> {
 
 /// One run of one scene.
 struct Job<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     variant: Option<String>,
     given: Given,
     recipe: Recipe,
@@ -118,7 +120,7 @@ impl Args {
             (&self.html, |report, path| report.save_html(path)),
         ];
         let outputs: Vec<_> = all.into_iter().filter_map(|(path, save)| Some((path.as_deref()?, save))).collect();
-        let files = self.scenes.iter().map(Path::new).filter(|scene| scene.is_file());
+        let files = self.scenes.iter().map(PathBuf::as_path).filter(|scene| scene.is_file());
         let mut taken: Vec<_> = files.chain(self.options.image.as_deref()).collect();
         for &(path, _) in &outputs {
             if path.as_os_str() == "-" {
@@ -135,10 +137,10 @@ impl Args {
 
     /// Every run, with its names, values and files checked.
     fn jobs(&self) -> Result<Vec<Job<'_>>> {
-        let names: Vec<&str> = match &self.scenes[..] {
-            [] if self.sweep.is_some() || self.target_fps.is_some() => vec![scenes::DEFAULT],
-            [] => scenes::names().filter(|&name| name != FLAT_SCENE).collect(),
-            named => named.iter().map(String::as_str).collect(),
+        let names: Vec<&Path> = match &self.scenes[..] {
+            [] if self.sweep.is_some() || self.target_fps.is_some() => vec![Path::new(scenes::DEFAULT)],
+            [] => scenes::names().filter(|&name| name != FLAT_SCENE).map(Path::new).collect(),
+            named => named.iter().map(PathBuf::as_path).collect(),
         };
         let variants = match &self.sweep {
             Some(sweep) => sweep.variants(&self.given)?,
@@ -146,7 +148,7 @@ impl Args {
         };
         let runs = names.into_iter().flat_map(|name| variants.iter().cloned().map(move |variant| (name, variant)));
         runs.map(|(name, (variant, given, options))| {
-            Ok(Job { name, variant, given, recipe: scenes::find(name, &options)? })
+            Ok(Job { name: name.to_string_lossy(), variant, given, recipe: scenes::find(name, &options)? })
         })
         .collect()
     }
@@ -160,7 +162,7 @@ pub fn run(args: &Args) -> Outcome {
             std::process::exit(INTERRUPTED.into());
         }
     });
-    let (frames, warmup, statistics) = (args.frames, args.warmup, args.statistics);
+    let &Args { frames, warmup, statistics, .. } = args;
     let progress = progress_bar(args.target_fps.is_none().then(|| jobs.len() as u64 * u64::from(warmup + frames)));
     let mut bench = Bench::new(&BenchDesc { device: args.options.gpu.desc(), frames, warmup, statistics })?;
     bench.watch(|now| {
@@ -168,7 +170,7 @@ pub fn run(args: &Args) -> Outcome {
             progress.set_message(now.label.escape_debug().to_string());
             // A log has no bar, and should still show how far the run came.
             if progress.is_hidden() {
-                let _ = writeln!(std::io::stderr(), "timing {}", progress.message());
+                console::note(format_args!("timing {}", progress.message()));
             }
         }
         progress.inc(1);
@@ -176,8 +178,8 @@ pub fn run(args: &Args) -> Outcome {
     });
 
     let ran = jobs.into_iter().try_for_each(|Job { name, variant, given, mut recipe }| match args.target_fps {
-        None => bench.run_variant(name, variant.as_deref(), |device| Stepped::new(device, &recipe, given)),
-        Some(fps) => bench.find_capacity(name, fps, MOST_SPRITES, |device, count| {
+        None => bench.run_variant(&name, variant.as_deref(), |device| Stepped::new(device, &recipe, given)),
+        Some(fps) => bench.find_capacity(&name, fps, MOST_SPRITES, |device, count| {
             recipe.setup.options.count = Some(count);
             Stepped::new(device, &recipe, given.with("count", count.to_string()))
         }),
@@ -188,11 +190,11 @@ pub fn run(args: &Args) -> Outcome {
     // Whatever went wrong, the scenes that finished are kept. An empty report would only destroy an earlier one.
     if report.scenes.is_empty() {
         ran?;
-        eprintln!("Stopped before any scene had finished, so nothing was written.");
+        console::note("Stopped before any scene had finished, so nothing was written.");
         return Ok(INTERRUPTED.into());
     }
     let saved: Vec<_> = outputs.into_iter().map(|(path, save)| save(&report, path)).collect();
-    let printed = verdict(&report, if report.interrupted { INTERRUPTED } else { 0 });
+    let printed = conclude(&report, if report.interrupted { INTERRUPTED } else { 0 });
     [ran, closed].into_iter().chain(saved).collect::<Result<()>>()?;
     printed
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ashglow::harness::{Comparison, Report};
 
-use super::{Outcome, verdict};
+use super::{Outcome, conclude};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,5 +27,5 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> Outcome {
     let comparison = Comparison::new(&Report::load(&args.old)?, &Report::load(&args.new)?, args.threshold)?;
-    verdict(&comparison, comparison.regressed().into())
+    conclude(&comparison, comparison.regressed().into())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ashglow::harness::Difference;
 use ashglow::{Error, assets};
 
-use super::{Outcome, same_file, verdict};
+use super::{Outcome, conclude, same_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,5 +29,5 @@ pub fn run(args: &Args) -> Outcome {
         }
         assets::save_image(out, &difference.picture)?;
     }
-    verdict(&format_args!("{difference}\n"), (!difference.matches()).into())
+    conclude(&format_args!("{difference}\n"), (!difference.matches()).into())
 }

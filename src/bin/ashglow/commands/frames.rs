@@ -5,10 +5,10 @@ use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::mpsc::sync_channel;
-use std::thread::{self, ScopedJoinHandle};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use ashglow::gpu::Readback;
-use ashglow::{Bitmap, Extent, Result, assets};
+use ashglow::{Bitmap, Error, Extent, Result, assets};
 
 use super::Failure;
 
@@ -37,7 +37,7 @@ impl Sink<'_> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         thread::scope(|scope| {
             let (send, receive) = sync_channel(cores.min((MOST_PIXELS / extent.area()) as usize));
-            let writer = scope.spawn(move || {
+            let writer = spawn(scope, move || {
                 let mut out = std::io::stdout().lock();
                 for job in receive {
                     let prepared: Result<Option<Bitmap>> = join(job);
@@ -47,10 +47,10 @@ impl Sink<'_> {
                     }
                 }
                 Ok(())
-            });
+            })?;
             for picture in pictures {
                 let picture = picture?;
-                if send.send(scope.spawn(move || self.prepare(&picture))).is_err() {
+                if send.send(spawn(scope, move || self.prepare(&picture))?).is_err() {
                     break;
                 }
             }
@@ -58,6 +58,14 @@ impl Sink<'_> {
             join(writer)
         })
     }
+}
+
+/// Like [`Scope::spawn`], which panics if the system has no room for a thread.
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Result<ScopedJoinHandle<'scope, T>> {
+    thread::Builder::new().spawn_scoped(scope, work).map_err(|_| Error::OutOfMemory("starting a thread".into()))
 }
 
 fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use ashglow::gpu::{Adapter, Device, Format};
 
 use super::Outcome;
+use crate::console;
 use crate::options::DeviceOptions;
 
 #[derive(clap::Args)]
@@ -18,11 +19,13 @@ pub fn run(args: &Args) -> Outcome {
     let adapters = Adapter::list()?;
     // When no device will do, the list is still printed, since it says why.
     let chosen = Device::new(&args.gpu.desc()).map(|device| device.adapter().index);
-    let mut out = std::io::stdout().lock();
+    let mut out = Vec::new();
     for adapter in &adapters {
         describe(&mut out, adapter, chosen.as_ref().is_ok_and(|&index| index == adapter.index))?;
     }
+    let printed = console::print(String::from_utf8_lossy(&out));
     chosen?;
+    printed?;
     Ok(ExitCode::SUCCESS)
 }
 

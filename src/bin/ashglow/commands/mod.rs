@@ -10,9 +10,10 @@ pub mod render;
 mod sweep;
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
+
+use crate::console;
 
 /// Why a command stopped. Each is one message, and exit code 2.
 #[derive(Debug, thiserror::Error)]
@@ -27,11 +28,9 @@ pub enum Failure {
 pub type Outcome = Result<ExitCode, Failure>;
 
 /// Prints `findings` and ends with `code`, even if the reader has gone: a gate must not pass because of a `head`.
-fn verdict(findings: &impl Display, code: u8) -> Outcome {
-    match std::io::stdout().write_all(findings.to_string().as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(code.into()),
-    }
+fn conclude(findings: &impl Display, code: u8) -> Outcome {
+    console::print(findings)?;
+    Ok(code.into())
 }
 
 /// Whether two paths lead to one file, which need not exist yet.

@@ -1,6 +1,6 @@
 //! `ashglow render`: a scene without a window, written to files or streamed.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
 
 use super::frames::Sink;
 use super::{Outcome, same_file};
+use crate::console;
 use crate::options::{SceneOptions, parse_frames};
 use crate::scenes::{self, Outputs, Tick};
 
@@ -20,7 +21,7 @@ const NAMED: usize = 4;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(help = scenes::help())]
-    scene: String,
+    scene: PathBuf,
     /// The folder for color0.png and the scene's other attachments. It is made if need be. With -, every frame goes
     /// to standard output as raw RGBA, and anything else that would be printed goes to standard error
     #[arg(long, value_name = "DIR")]
@@ -81,7 +82,7 @@ impl Args {
     fn prepare_folder(&self, outputs: &Outputs) -> Result<Vec<String>> {
         let problem = |error| Error::file(&self.out, format!("cannot be used as a folder: {error}; change --out"));
         std::fs::create_dir_all(&self.out).map_err(problem)?;
-        let inputs = [Path::new(&self.scene)].into_iter().chain(self.options.image.as_deref());
+        let inputs = [self.scene.as_path()].into_iter().chain(self.options.image.as_deref());
         let inputs: Vec<_> = inputs.filter(|input| input.is_file()).collect();
         let mut left = Vec::new();
         for entry in std::fs::read_dir(&self.out).map_err(problem)? {
@@ -118,9 +119,8 @@ pub fn run(args: &Args) -> Outcome {
     let mut queue = Queue::new(&device, &QueueDesc::default())?;
     let mut scene = recipe.build(&device)?;
     if args.pick.is_some() && scene.outputs().ids.is_none() {
-        return Err(
-            Error::Unsupported(format!("--pick: the scene '{}' has no ids; leave the option out", args.scene)).into()
-        );
+        let problem = format!("--pick: the scene '{}' has no ids; leave the option out", args.scene.display());
+        return Err(Error::Unsupported(problem).into());
     }
     let left = match args.streams() {
         true => args.check_stream().map(|()| Vec::new())?,
@@ -130,7 +130,7 @@ pub fn run(args: &Args) -> Outcome {
     let sink = if args.streams() { Sink::Stream } else { Sink::Files { folder: &args.out, extension } };
     if args.streams() {
         // Raw frames have no header, so the reader must be told.
-        eprintln!("streaming {} frame(s) of {extent} RGBA", args.frames);
+        console::note(format_args!("streaming {} frame(s) of {extent} RGBA", args.frames));
     }
 
     let progress = ProgressBar::new(args.frames.into()).with_finish(ProgressFinish::AndClear);
@@ -160,11 +160,14 @@ pub fn run(args: &Args) -> Outcome {
     if !left.is_empty() {
         let more = if left.len() > NAMED { format!(" and {} more", left.len() - NAMED) } else { String::new() };
         let names = left[..left.len().min(NAMED)].join(", ");
-        eprintln!("warning: {} also holds {names}{more}, from before this render", args.out.display());
+        console::note(format_args!(
+            "warning: {} also holds {names}{more}, from before this render",
+            args.out.display()
+        ));
     }
     match args.streams() {
-        true => eprint!("{findings}"),
-        false => std::io::stdout().write_all(findings.as_bytes())?,
+        true => findings.lines().for_each(console::note),
+        false => console::print(findings)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -180,7 +183,8 @@ struct Attachments {
 
 impl Attachments {
     fn read(frame: &mut Frame<'_>, outputs: &Outputs, pick: Option<Rect>) -> Result<Self> {
-        let (Outputs { colors, ids, depth, .. }, stencil) = (outputs, outputs.stencil());
+        let Outputs { colors, ids, depth, .. } = outputs;
+        let stencil = outputs.stencil();
         let inside = ids.as_ref().zip(pick).filter(|(ids, pixel)| ids.extent().rect().contains(*pixel));
         Ok(Self {
             colors: colors.iter().map(|color| frame.read_image(color)).collect::<Result<_>>()?,

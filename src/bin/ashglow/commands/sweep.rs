@@ -1,10 +1,11 @@
 //! The scene options as the user gave them: to record in a report, and to vary in a sweep.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use ashglow::Error;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap_lex::OsStrExt;
 use serde_json::Value;
 
 use crate::options::{DeviceOptions, SceneOptions};
@@ -18,7 +19,7 @@ pub struct Given(BTreeMap<String, Vec<OsString>>);
 #[derive(Clone)]
 pub struct Sweep {
     option: String,
-    values: Vec<String>,
+    values: Vec<OsString>,
 }
 
 fn parser() -> Command {
@@ -79,11 +80,13 @@ impl Args for Given {
 }
 
 impl Sweep {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: OsString) -> Result<Self, String> {
         let names: Vec<_> = shaping().into_iter().map(|(_, name)| name).collect();
-        let (option, values) = text.split_once('=').unwrap_or_default();
-        let values: Vec<_> =
-            values.split(',').map(str::trim).filter(|value| !value.is_empty()).map(Into::into).collect();
+        let (option, values) = text.split_once("=").unwrap_or_default();
+        let option = option.to_string_lossy();
+        // A file's name need not be text.
+        let trimmed = |value: &OsStr| value.to_str().map_or_else(|| value.to_owned(), |text| text.trim().into());
+        let values: Vec<OsString> = values.split(",").map(trimmed).filter(|value| !value.is_empty()).collect();
         if values.is_empty() || !names.iter().any(|name| name == option.trim()) {
             return Err(format!(
                 "give an option and its values, such as count=1000,10000; one of {}",
@@ -95,8 +98,8 @@ impl Sweep {
 
     /// Each run's variant, its values, and the options that those make.
     pub fn variants(&self, base: &Given) -> Result<Vec<(Option<String>, Given, SceneOptions)>, Error> {
-        let variant = |value: &String| {
-            let (variant, given) = (format!("{}={value}", self.option), base.with(&self.option, value));
+        let variant = |value: &OsString| {
+            let (variant, given) = (format!("{}={}", self.option, value.display()), base.with(&self.option, value));
             let options = given.options().map_err(|error| {
                 let message = error.to_string();
                 let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");

@@ -5,8 +5,8 @@ use ashglow::gpu::{Device, Frame, GraphicsPipeline, Image};
 use ashglow::window::Key;
 use ashglow::{Extent, Result};
 
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 use super::screen::{DEFAULT_SIZE, Screen, hdr, resize_image};
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
 
 const TONE_MAPS: [ToneMap; 4] = [ToneMap::Soft, ToneMap::Filmic, ToneMap::Reinhard, ToneMap::None];
 /// Everything in the scene repeats after this many seconds, so that its clock never loses precision.

@@ -4,7 +4,7 @@ use ashglow::gpu::{Clear, Device, Format, Frame, GraphicsPipeline, Image, ImageD
 use ashglow::window::Key;
 use ashglow::{Color, Extent, Result};
 
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 
 /// At a window's frame rate the whole fade would be one flash, so there each step lasts this many seconds.
 const STEP_IN_A_WINDOW: f32 = 0.25;

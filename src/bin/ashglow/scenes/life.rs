@@ -5,8 +5,9 @@ use ashglow::gpu::{Device, Format, Frame, GraphicsPipeline, Image, ImageDesc, Pi
 use ashglow::window::{Button, Key};
 use ashglow::{Bitmap, Extent, Result};
 
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 use super::screen::{DEFAULT_SIZE, Screen, cells};
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
+use crate::memory::try_vec;
 
 /// The pixels to a side of a cell, unless an image or a size says how many cells there are.
 const DEFAULT_CELL: u32 = 4;
@@ -61,7 +62,8 @@ impl Life {
             }
         };
         let places = (0..extent.height).flat_map(|y| (0..extent.width).map(move |x| (x, y)));
-        let start: Vec<[u8; 2]> = places.map(|(x, y)| [255 * u8::from(alive(x, y)); 2]).collect();
+        let mut start: Vec<[u8; 2]> = try_vec(extent.area() as usize, "cells")?;
+        start.extend(places.map(|(x, y)| [255 * u8::from(alive(x, y)); 2]));
         self.pending = Some(Image::with_data(device, &ImageDesc::new("start", extent, Format::Rg8), &start)?);
         self.generation = 0;
         Ok(())

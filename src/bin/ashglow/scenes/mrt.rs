@@ -8,7 +8,8 @@ use ashglow::gpu::{Device, Format, Frame, Framebuffer, FramebufferDesc, Graphics
 use ashglow::window::{Input, Key};
 use ashglow::{Color, Extent, Result};
 
-use super::{Built, Demo, Outputs, Setup, Tick, art, shader};
+use super::art;
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 
 const NAMES: [&str; 3] = ["colour", "inverse", "grey"];
 const DEFAULT_COUNT: u32 = 420;

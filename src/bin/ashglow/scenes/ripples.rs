@@ -8,8 +8,8 @@ use ashglow::gpu::{
 use ashglow::window::Button;
 use ashglow::{Bitmap, Color, Error, Extent, Result};
 
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 use super::screen::{DEFAULT_SIZE, Screen, cells, resize_image};
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
 
 /// The pixels to a side of one cell of water.
 const CELL: u32 = 3;

@@ -4,7 +4,7 @@ use ashglow::draw::effects::{Chain, Effect};
 use ashglow::gpu::{Device, Format, Frame, Image, ImageDesc};
 use ashglow::{Extent, Result};
 
-use super::Outputs;
+use super::interface::Outputs;
 
 /// The size of such a scene, unless it is given one. It keeps a software driver smooth.
 pub const DEFAULT_SIZE: Extent = Extent::new(960, 540);

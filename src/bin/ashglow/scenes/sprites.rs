@@ -9,7 +9,8 @@ use ashglow::{Bitmap, Color, Extent, Result};
 use fastrand::Rng;
 
 use super::art::{self, HUES};
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
+use crate::memory::try_collect;
 
 const DEFAULT_COUNT: u32 = 3000;
 const DEFAULT_SIZE: Extent = Extent::new(1280, 720);
@@ -25,7 +26,7 @@ const TRAIL_KEEP: Vec3 = vec3(0.5, 0.16, 0.55);
 const TILT: Mat2 = Mat2::from_cols(vec2(1.1, -0.27), vec2(0.0, 0.94));
 
 /// A texture, and the scale that makes its longer side one pixel.
-type Look = (Texture, f32);
+type ScaledTexture = (Texture, f32);
 
 /// A sprite on an ellipse. The ellipses twist as they grow, so they crowd into two spiral arms that never wind up.
 struct Star {
@@ -61,10 +62,10 @@ impl Star {
 struct Sprites {
     painter: Painter,
     /// Sparks and then gems, in each hue. With `--image`, all are that.
-    looks: Vec<Look>,
+    looks: Vec<ScaledTexture>,
     stars: Vec<Star>,
     /// The sun, and then its planets.
-    system: Vec<Look>,
+    system: Vec<ScaledTexture>,
     scene: Scene,
     canvas: Canvas,
     trail: PingPong,
@@ -95,7 +96,7 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
     let (stars, mut rng) = (count - system.len() as u32, Rng::with_seed(options.seed));
     let desc = CanvasDesc { ids: true, depth_stencil: true, samples: options.samples, ..CanvasDesc::new(extent) };
     Ok(Box::new(Sprites {
-        stars: (0..stars).map(|index| Star::new(&mut rng, (index as f32 + 0.5) / stars as f32)).collect(),
+        stars: try_collect((0..stars).map(|index| Star::new(&mut rng, (index as f32 + 0.5) / stars as f32)), "stars")?,
         painter,
         looks,
         system,

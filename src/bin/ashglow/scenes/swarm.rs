@@ -5,7 +5,8 @@ use ashglow::glam::{Vec2, vec2};
 use ashglow::gpu::{ComputeDesc, ComputePipeline, ComputePipelineDesc, Device, Dispatch, Frame, Use};
 use ashglow::{Color, Extent, Result};
 
-use super::{Demo, Outputs, Setup, Tick, art, shader};
+use super::art;
+use super::interface::{Demo, Outputs, Setup, Tick, shader};
 
 const DEFAULT_COUNT: u32 = 10_000;
 /// The side of a built-in sprite. An `--image` is drawn at its own size.

@@ -6,7 +6,9 @@ use ashglow::gpu::{Device, Frame};
 use ashglow::{Color, Extent, Result};
 use fastrand::Rng;
 
-use super::{Built, Demo, Outputs, Setup, Tick, art};
+use super::art;
+use super::interface::{Built, Demo, Outputs, Setup, Tick};
+use crate::memory::try_collect;
 
 const CELLS: usize = 15;
 const CELL: f32 = 32.0;
@@ -47,7 +49,7 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
     let tiles = (0..CELLS * CELLS).map(|from| Piece { texture: kinds[rng.usize(..kinds.len())], from }).collect();
     let character =
         |index: u32| (Piece { texture: looks[index as usize % looks.len()], from: 0 }, rng.usize(..CELLS * CELLS));
-    let characters = (0..options.count.unwrap_or(CHARACTERS)).map(character).collect();
+    let characters = try_collect((0..options.count.unwrap_or(CHARACTERS)).map(character), "characters")?;
     let desc = CanvasDesc::new(options.size.unwrap_or(Extent::new(480, 480)));
     let map = Canvas::new(device, &CanvasDesc { label: "map", ..desc })?;
     let back_buffer = Canvas::new(device, &CanvasDesc { label: "back buffer", ..desc })?;

@@ -9,8 +9,8 @@ use ashglow::window::Key;
 use ashglow::{Extent, Result};
 use bytemuck::{Pod, Zeroable};
 
+use super::interface::{Built, Demo, Outputs, Setup, Tick, shader};
 use super::screen::{DEFAULT_SIZE, Screen, hdr};
-use super::{Built, Demo, Outputs, Setup, Tick, shader};
 use crate::options::MOST_BUFFERS;
 
 const LIGHTS: usize = 7;

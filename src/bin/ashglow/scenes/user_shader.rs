@@ -7,8 +7,9 @@ use ashglow::gpu::{Frame, Image};
 use ashglow::window::{Button, Key};
 use ashglow::{Bitmap, Error, Extent, Result};
 
+use super::interface::{Builder, Demo, Outputs, Setup, Tick};
 use super::screen::{DEFAULT_SIZE, Screen};
-use super::{Builder, Demo, Outputs, Setup, Tick};
+use crate::console;
 use crate::options::Setting;
 
 const EXTENSIONS: [&str; 6] = ["frag", "glsl", "spv", "fs", "fsh", "shadertoy"];
@@ -46,11 +47,11 @@ impl Demo for UserShader {
             match self.effect.reload() {
                 Ok(false) => {}
                 Ok(true) => {
-                    eprintln!("reloaded the shader");
+                    console::note("reloaded the shader");
                     self.broken = None;
                 }
                 Err(error) => {
-                    eprintln!("{error}\nthe last good shader keeps running");
+                    console::note(format_args!("{error}\nthe last good shader keeps running"));
                     self.broken = error.to_string().lines().next().map(String::from);
                 }
             }

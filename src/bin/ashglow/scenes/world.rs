@@ -5,7 +5,8 @@ use ashglow::glam::{DVec2, Vec2, vec2};
 use ashglow::gpu::{Device, Frame};
 use ashglow::{Color, Extent, Result};
 
-use super::{Demo, Outputs, Setup, Tick, art};
+use super::art;
+use super::interface::{Demo, Outputs, Setup, Tick};
 
 const DEFAULT_COUNT: u32 = 1_000_000;
 /// The world grows with the count, so that each sprite has this many square pixels.

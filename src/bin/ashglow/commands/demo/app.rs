@@ -7,13 +7,13 @@ use ashglow::gpu::{Format, Frame, Image, ImageDesc};
 use ashglow::window::gui::Gui;
 use ashglow::window::winit::event::WindowEvent;
 use ashglow::window::{App, Host, Input, Key};
-use ashglow::{Error, Extent, Result};
+use ashglow::{Extent, Result};
 
+use super::args::{Args, PRESENT_MODES};
+use super::live_scene::{LiveScene, short_name};
 use super::overlay::{Action, Overlay};
 use super::screenshots::Screenshots;
-use super::stage::{Stage, short_name};
 use super::stats::{OWN_SCOPE, Stats, milliseconds};
-use super::{Args, PRESENT_MODES};
 use crate::options::{PATHS, SceneOptions};
 use crate::scenes::{self, Knobs, Recipe};
 
@@ -26,32 +26,40 @@ const MOST_OF_DISPLAY: f32 = 0.9;
 
 pub struct DemoApp<'a> {
     args: &'a Args,
-    stage: Stage,
+    live: LiveScene,
     stats: Stats,
     gui: Gui,
     overlay: Overlay,
     /// What the overlay asked for, to be done at the start of the next frame.
     actions: Vec<Action>,
     screenshots: Screenshots,
-    /// The viewed layer as a picture, unless that is the scene's own.
+    /// The viewed image as a picture, unless that is the scene's own.
     viewer: Option<Image>,
 }
 
 impl<'a> DemoApp<'a> {
     pub fn new(args: &'a Args, recipe: &Recipe, host: &mut Host) -> Result<Self> {
-        let stage = Stage::new(&args.scene, recipe, &host.device)?;
+        let live = LiveScene::new(&args.scene, recipe, &host.device)?;
         let display = host.window.current_monitor().map(|monitor| monitor.size());
         let display = display.map(|size| Extent::new(size.width, size.height)).filter(|size| !size.is_empty());
-        host.extent = args.options.size.unwrap_or_else(|| window_size(stage.scene.shown().extent(), display));
+        host.extent = args.options.size.unwrap_or_else(|| window_size(live.scene.shown().extent(), display));
         let gui = Gui::new(host)?;
         let overlay = Overlay::new(gui.context(), host, !args.no_overlay);
-        let (stats, actions, screenshots) = Default::default();
-        Ok(Self { args, stage, stats, gui, overlay, actions, screenshots, viewer: None })
+        Ok(Self {
+            args,
+            live,
+            stats: Stats::default(),
+            gui,
+            overlay,
+            actions: Vec::new(),
+            screenshots: Screenshots::default(),
+            viewer: None,
+        })
     }
 
     fn read_keys(&mut self, input: &Input) {
         let names: Vec<&str> = scenes::names().collect();
-        let at = names.iter().position(|&name| name == self.stage.name);
+        let at = names.iter().position(|&name| Path::new(name) == self.live.name);
         let neighbour = |by: usize| Action::Open(names[at.map_or(0, |at| (at + by) % names.len())].into());
         self.actions.extend(input.pressed(Key::PageDown).then(|| neighbour(1)));
         self.actions.extend(input.pressed(Key::PageUp).then(|| neighbour(names.len() - 1)));
@@ -65,23 +73,22 @@ impl<'a> DemoApp<'a> {
     }
 
     /// Runs another scene, if it can be built and can take its first step. Otherwise the running one stays.
-    fn replace(&mut self, frame: &mut Frame<'_>, host: &Host, name: &str, options: &SceneOptions) -> Result<()> {
-        let mut stage = Stage::new(name, &scenes::find(name, options)?, &host.device)?;
-        stage.step(frame, host, SINGLE_STEP)?;
-        if name == self.stage.name {
-            stage.viewed = self.stage.viewed.min(stage.layers().len() - 1);
+    fn replace(&mut self, frame: &mut Frame<'_>, host: &Host, name: &Path, options: &SceneOptions) -> Result<()> {
+        let mut live = LiveScene::new(name, &scenes::find(name, options)?, &host.device)?;
+        live.step(frame, host, SINGLE_STEP)?;
+        if name == self.live.name {
+            live.viewed = self.live.viewed.min(live.viewables().len() - 1);
         }
-        (self.stage, self.stats) = (stage, Stats::starting_at(frame.number()));
+        (self.live, self.stats) = (live, Stats::starting_at(frame.number()));
         self.overlay.forget_error();
         Ok(())
     }
 
     fn open(&mut self, frame: &mut Frame<'_>, host: &Host, name: &Path) -> Result<()> {
-        let name = name.to_str().ok_or_else(|| Error::file(name, "its path is not valid Unicode; rename it"))?;
         // A count that suits one scene may swamp the next.
         let SceneOptions { count, buffers, .. } = self.args.options;
         let set = if name == self.args.scene { self.args.options.set.clone() } else { Vec::new() };
-        self.replace(frame, host, name, &SceneOptions { count, buffers, set, ..self.stage.options.clone() })
+        self.replace(frame, host, name, &SceneOptions { count, buffers, set, ..self.live.options.clone() })
     }
 
     /// Does what was asked, and moves the scene on. It returns whether a screenshot is wanted.
@@ -94,13 +101,16 @@ impl<'a> DemoApp<'a> {
             match action {
                 Action::Open(name) => replaced = Some(self.open(frame, host, &name)),
                 Action::Configure(options) => {
-                    replaced = Some(self.replace(frame, host, &self.stage.name.clone(), &options))
+                    replaced = Some(self.replace(frame, host, &self.live.name.clone(), &options))
                 }
                 Action::Present(mode) => host.present_mode = mode,
-                Action::View(layer) => self.stage.viewed = layer,
+                Action::View(viewable) => self.live.viewed = viewable,
                 Action::Hide => self.overlay.visible ^= true,
                 Action::Pause => self.overlay.paused ^= true,
-                Action::Step => (self.overlay.paused, single_step) = (true, true),
+                Action::Step => {
+                    self.overlay.paused = true;
+                    single_step = true;
+                }
                 Action::Screenshot => screenshot = true,
             }
             match replaced {
@@ -110,18 +120,18 @@ impl<'a> DemoApp<'a> {
             }
             self.gui.invalidate();
         }
-        let runs = single_step || !self.overlay.paused || self.stage.steps == 0;
+        let runs = single_step || !self.overlay.paused || self.live.steps == 0;
         if runs && !stepped {
-            self.stage.step(frame, host, if single_step { SINGLE_STEP } else { host.input.delta })?;
+            self.live.step(frame, host, if single_step { SINGLE_STEP } else { host.input.delta })?;
         }
         Ok(screenshot)
     }
 
-    /// What fills the window. Every layer is shown at the size of the scene's picture, so the cursor means the same.
+    /// What fills the window. Every image is shown at the size of the scene's picture, so the cursor means the same.
     fn picture(&mut self, frame: &mut Frame<'_>) -> Result<Image> {
-        let own = self.stage.scene.shown();
-        let viewed = Some(self.stage.viewed).filter(|&index| index > 0);
-        let Some(layer) = viewed.and_then(|index| self.stage.layers().into_iter().nth(index)) else {
+        let own = self.live.scene.shown();
+        let viewed = Some(self.live.viewed).filter(|&index| index > 0);
+        let Some(viewable) = viewed.and_then(|index| self.live.viewables().into_iter().nth(index)) else {
             self.viewer = None;
             return Ok(own);
         };
@@ -129,12 +139,12 @@ impl<'a> DemoApp<'a> {
             Some(viewer) => viewer,
             None => Image::new(frame.device(), &ImageDesc::new("viewer", own.extent(), Format::Rgba8))?,
         };
-        self.gui.painter().draw_view(frame, &viewer, &layer.view())?;
+        self.gui.painter().draw_view(frame, &viewer, &viewable.view())?;
         Ok(self.viewer.insert(viewer).clone())
     }
 
     fn title(&self, host: &Host) -> String {
-        let (Stage { name, options, scene, steps, hovered, viewed, .. }, times) = (&self.stage, &self.stats.times);
+        let (LiveScene { name, options, scene, steps, hovered, viewed, .. }, times) = (&self.live, &self.stats.times);
         let passes: Vec<String> =
             times.passes.iter().map(|(name, ms)| format!("{name} {}", milliseconds(*ms))).collect();
         let mut title =
@@ -143,14 +153,18 @@ impl<'a> DemoApp<'a> {
         let mode = PRESENT_MODES[1..].iter().find(|&&(_, mode)| mode == host.present_mode);
         let (path, knobs) = (PATHS[1..].iter().find(|&&(_, path)| path == options.path), scenes::knobs(name));
         let parts = [
-            self.stage.id_text().map(|id| format!("id {id}")),
+            self.live.id_text().map(|id| format!("id {id}")),
             scene.status(*hovered),
             options.count.filter(|_| knobs.contains(Knobs::COUNT)).map(|count| format!("count {count}")),
             path.filter(|_| knobs.contains(Knobs::PATH)).map(|(name, _)| format!("{name} path")),
             options.buffers.filter(|_| knobs.contains(Knobs::BUFFERS)).map(|buffers| format!("{buffers} buffers")),
             (options.samples > 1 && knobs.contains(Knobs::SAMPLES)).then(|| format!("{} samples", options.samples)),
             mode.map(|(name, _)| name.to_string()),
-            self.stage.layers().get(*viewed).filter(|_| *viewed > 0).map(|layer| format!("showing {}", layer.name)),
+            self.live
+                .viewables()
+                .get(*viewed)
+                .filter(|_| *viewed > 0)
+                .map(|viewable| format!("showing {}", viewable.name)),
             self.overlay.paused.then(|| format!("paused at step {steps}")),
         ];
         parts.into_iter().flatten().fold(title, |title, part| format!("{title} | {part}"))
@@ -173,15 +187,15 @@ impl App for DemoApp<'_> {
         let screenshot = self.advance(frame, host)?;
         host.exit |= self.args.frames.is_some_and(|frames| frame.number() >= frames.into());
         frame.scope(OWN_SCOPE, |frame| {
-            self.stage.pick(frame, &host.input)?;
+            self.live.pick(frame, &host.input)?;
             let picture = self.picture(frame)?;
-            if screenshot && let Err(error) = self.screenshots.take(frame, &picture, &self.stage.name) {
+            if screenshot && let Err(error) = self.screenshots.take(frame, &picture, &self.live.name) {
                 self.overlay.report(Err(error));
             }
             if self.gui.is_due() {
                 let present = (host.present_mode, host.present_modes.clone());
                 self.gui.run(host, |ui| {
-                    self.actions.extend(self.overlay.show(ui, &self.stage, &self.stats, (present.0, &present.1)));
+                    self.actions.extend(self.overlay.show(ui, &self.live, &self.stats, (present.0, &present.1)));
                     Ok(())
                 })?;
             }

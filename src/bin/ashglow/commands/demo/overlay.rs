@@ -1,6 +1,6 @@
 //! The panel of controls, and the messages beside it. It changes nothing itself, but says what the user asked for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use ashglow::Result;
@@ -11,10 +11,12 @@ use ashglow::window::gui::egui::{
     vec2,
 };
 
-use super::stage::{Stage, short_name};
+use super::args::PRESENT_MODES;
+use super::charts;
+use super::live_scene::{LiveScene, short_name};
 use super::stats::Stats;
 use super::widgets::{self, EMBER, FAINT, GAP, ROSE, TEXT, WELL, WIDTH, button, card, cell_width, choice, faint};
-use super::{PRESENT_MODES, charts};
+use crate::console;
 use crate::options::{PATHS, SceneOptions};
 use crate::scenes::{self, Knobs};
 
@@ -44,7 +46,7 @@ pub enum Action {
     /// The same scene with other options.
     Configure(SceneOptions),
     Present(PresentMode),
-    /// An index of [`Stage::layers`].
+    /// An index of [`LiveScene::viewables`].
     View(usize),
     Hide,
     Pause,
@@ -64,7 +66,7 @@ pub struct Overlay {
     folded: bool,
     device: String,
     /// The last file that was open, which keeps a button among the scenes.
-    file: Option<String>,
+    file: Option<PathBuf>,
     message: Option<Message>,
 }
 
@@ -82,7 +84,7 @@ impl Overlay {
             Ok(text) => (text, Some(Instant::now() + NOTICE_TIME)),
             Err(error) => (error.to_string(), None),
         };
-        eprintln!("{}{text}", if until.is_some() { "" } else { "error: " });
+        console::note(format_args!("{}{text}", if until.is_some() { "" } else { "error: " }));
         self.message = Some(Message { text, until });
     }
 
@@ -94,13 +96,13 @@ impl Overlay {
     pub fn show(
         &mut self,
         ui: &Ui,
-        stage: &Stage,
+        live: &LiveScene,
         stats: &Stats,
         present: (PresentMode, &[PresentMode]),
     ) -> Vec<Action> {
         let mut actions = Vec::new();
-        if scenes::names().all(|name| name != stage.name) {
-            self.file = Some(stage.name.clone());
+        if scenes::names().all(|name| Path::new(name) != live.name) {
+            self.file = Some(live.name.clone());
         }
         self.message.take_if(|message| message.until.is_some_and(|until| until < Instant::now()));
         if self.visible || self.message.is_some() {
@@ -120,14 +122,14 @@ impl Overlay {
             if !self.folded {
                 let height = room.y - ui.min_rect().height() - GAP;
                 ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                    self.scenes(ui, stage, &mut actions);
-                    settings(ui, stage, present, &mut actions);
+                    self.scenes(ui, live, &mut actions);
+                    settings(ui, live, present, &mut actions);
                     self.transport(ui, &mut actions);
-                    layers(ui, stage, &mut actions);
+                    viewables(ui, live, &mut actions);
                     ui.add_space(GAP);
                     charts::graph(ui, stats);
                     charts::passes(ui, &stats.times);
-                    self.footer(ui, stage);
+                    self.footer(ui, live);
                 });
             }
         };
@@ -151,12 +153,12 @@ impl Overlay {
         painter.line(chevron, Stroke::new(1.5, if response.hovered() { EMBER } else { FAINT }));
     }
 
-    fn scenes(&self, ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
-        let names: Vec<&str> = scenes::names().map(|name| name as &str).chain(self.file.as_deref()).collect();
+    fn scenes(&self, ui: &mut Ui, live: &LiveScene, actions: &mut Vec<Action>) {
+        let names: Vec<&Path> = scenes::names().map(|name| Path::new(name)).chain(self.file.as_deref()).collect();
         for row in names.chunks(COLUMNS) {
             ui.horizontal(|ui| {
                 for &name in row {
-                    if button(ui, cell_width(WIDTH, COLUMNS), short_name(name), name == stage.name).clicked() {
+                    if button(ui, cell_width(WIDTH, COLUMNS), &short_name(name), name == live.name).clicked() {
                         actions.push(Action::Open(name.into()));
                     }
                 }
@@ -179,15 +181,15 @@ impl Overlay {
         });
     }
 
-    fn footer(&self, ui: &mut Ui, stage: &Stage) {
+    fn footer(&self, ui: &mut Ui, live: &LiveScene) {
         ui.add_space(GAP);
-        if let Some(id) = stage.id_text() {
+        if let Some(id) = live.id_text() {
             ui.horizontal(|ui| {
                 ui.label(faint("Id under the cursor"));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.monospace(id));
             });
         }
-        if let Some(status) = stage.scene.status(stage.hovered) {
+        if let Some(status) = live.scene.status(live.hovered) {
             ui.label(status);
         }
         ui.label(faint(format!("{}\nH hides this. Drop a file here to open it.", self.device)).small());
@@ -208,8 +210,8 @@ impl Overlay {
     }
 }
 
-fn settings(ui: &mut Ui, stage: &Stage, (mode, modes): (PresentMode, &[PresentMode]), actions: &mut Vec<Action>) {
-    let (now, knobs) = (&stage.options, scenes::knobs(&stage.name));
+fn settings(ui: &mut Ui, live: &LiveScene, (mode, modes): (PresentMode, &[PresentMode]), actions: &mut Vec<Action>) {
+    let (now, knobs) = (&live.options, scenes::knobs(&live.name));
     ui.add_space(GAP);
     let changes = [
         choice(ui, "Count", now.count, &COUNTS, |_| knobs.contains(Knobs::COUNT))
@@ -226,24 +228,24 @@ fn settings(ui: &mut Ui, stage: &Stage, (mode, modes): (PresentMode, &[PresentMo
 }
 
 /// A thumbnail of each attachment and history image. A click fills the window with it.
-fn layers(ui: &mut Ui, stage: &Stage, actions: &mut Vec<Action>) {
-    let (layers, width) = (stage.layers(), cell_width(WIDTH, 3));
+fn viewables(ui: &mut Ui, live: &LiveScene, actions: &mut Vec<Action>) {
+    let (viewables, width) = (live.viewables(), cell_width(WIDTH, 3));
     let size = vec2(width, (width * 9.0 / 16.0).round());
     ui.add_space(GAP);
-    for row in layers.iter().enumerate().collect::<Vec<_>>().chunks(3) {
+    for row in viewables.iter().enumerate().collect::<Vec<_>>().chunks(3) {
         ui.horizontal(|ui| {
-            for &(index, layer) in row {
+            for &(index, viewable) in row {
                 ui.painter().rect_filled(Rect::from_min_size(ui.cursor().min, size), 0, WELL);
-                let response = layer.view().fit(size).show(ui).response;
+                let response = viewable.view().fit(size).show(ui).response;
                 let (rect, painter) = (response.rect, ui.painter_at(response.rect));
-                let name = painter.layout_no_wrap(layer.name.clone(), FontId::proportional(11.0), TEXT);
+                let name = painter.layout_no_wrap(viewable.name.clone(), FontId::proportional(11.0), TEXT);
                 let plate = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom(), name.size() + vec2(8.0, 2.0));
                 painter.rect_filled(plate, 0, WELL.gamma_multiply(0.8));
                 painter.galley(plate.min + vec2(4.0, 0.0), name, TEXT);
                 let edge =
-                    [widgets::LINE, FAINT, EMBER][if index == stage.viewed { 2 } else { response.hovered().into() }];
+                    [widgets::LINE, FAINT, EMBER][if index == live.viewed { 2 } else { response.hovered().into() }];
                 painter.rect_stroke(rect, 0, Stroke::new(1.0, edge), StrokeKind::Inside);
-                let about = format!("{}: {} {:?}", layer.name, layer.image.extent(), layer.image.format());
+                let about = format!("{}: {} {:?}", viewable.name, viewable.image.extent(), viewable.image.format());
                 actions.extend(response.on_hover_text(about).clicked().then_some(Action::View(index)));
             }
         });

@@ -5,7 +5,7 @@ use ashglow::glam::Vec2;
 use ashglow::{Color, Extent, Rect, Result};
 
 use super::view::Content;
-use crate::scenes::Tick;
+use crate::scenes::interface::Tick;
 
 pub struct Map(TileMap);
 

@@ -10,7 +10,8 @@ use ashglow::draw::{Painter, Scene, Sprite, Texture, TextureDesc};
 use ashglow::{Bitmap, Error, Extent, Rect, Result, assets};
 
 use self::view::{Content, Viewer};
-use super::{Builder, Tick, user_shader};
+use super::interface::{Builder, Tick};
+use super::user_shader;
 
 /// Reads the file, by what its name ends in. A picture may be called anything.
 pub fn find(path: &Path) -> Result<Box<Builder>> {
@@ -27,13 +28,13 @@ pub fn find(path: &Path) -> Result<Box<Builder>> {
         "ase" | "aseprite" | "tps" => {
             refuse("an editor's own file", "export a sprite sheet with JSON data, and name that")
         }
-        _ => Ok(Viewer::<Picture>::builder(path, assets::image(path)?)),
+        _ => Ok(Viewer::<ImageFile>::builder(path, assets::image(path)?)),
     }
 }
 
-struct Picture(Texture);
+struct ImageFile(Texture);
 
-impl Content for Picture {
+impl Content for ImageFile {
     type Data = Bitmap;
 
     fn new(painter: &mut Painter, bitmap: Bitmap, _: bool) -> Result<Self> {

@@ -7,7 +7,7 @@ use ashglow::glam::Vec2;
 use ashglow::{Extent, Rect, Result};
 
 use super::view::Content;
-use crate::scenes::Tick;
+use crate::scenes::interface::Tick;
 
 const GAP: f32 = 2.0;
 

@@ -8,7 +8,7 @@ use ashglow::gpu::{Device, Frame};
 use ashglow::window::{Button, Input, Key};
 use ashglow::{Color, Error, Extent, Rect, Result};
 
-use crate::scenes::{Builder, Demo, Outputs, Setup, Tick};
+use crate::scenes::interface::{Builder, Demo, Outputs, Setup, Tick};
 
 const WINDOW: Extent = Extent::new(1280, 720);
 /// Pixels a second.

@@ -6,7 +6,9 @@ use ashglow::draw::{BlendMode, Camera, Mask, Painter, Scene, Sprite, Text, Textu
 use ashglow::glam::{Vec2, vec2, vec3};
 use ashglow::{Bitmap, Color, Extent, Rect, Result};
 
-use crate::scenes::{Setup, art};
+use crate::memory::try_vec;
+use crate::scenes::art;
+use crate::scenes::interface::Setup;
 
 /// All is laid out for this size, and the cameras scale it to the target.
 pub const SIZE: Vec2 = vec2(1280.0, 720.0);
@@ -85,7 +87,8 @@ impl Board {
         let spread =
             |index: u32| (offset.as_dvec2() + f64::from(index) * vec2(0.754_877_7, 0.569_840_3).as_dvec2()).fract();
         let place = |index: u32| vec2(110.0, 110.0) + spread(index).as_vec2() * vec2(800.0, 480.0);
-        let mut pieces: Vec<Piece> = (0..count).map(|index| piece(place(index), 124.0 * shrink)).collect();
+        let mut pieces: Vec<Piece> = try_vec(count as usize + TRAY_PIECES, "pieces")?;
+        pieces.extend((0..count).map(|index| piece(place(index), 124.0 * shrink)));
         pieces.extend((0..TRAY_PIECES).map(|index| {
             let across = [-0.34, 0.36, 0.0][index % 3];
             piece(TRAY_CENTER + vec2(across, index as f32 / (TRAY_PIECES - 1) as f32 - 0.5) * TRAY_SIZE, 130.0)
@@ -170,7 +173,8 @@ fn add_grid(scene: &mut Scene, screen: Rect) {
     for axis in 0..2 {
         for line in (least[axis] / step).ceil() as i32..=(greatest[axis] / step).floor() as i32 {
             let (mut corner, mut size) = (least, greatest - least);
-            (corner[axis], size[axis]) = (line as f32 * step, 1.0 / camera.zoom);
+            corner[axis] = line as f32 * step;
+            size[axis] = 1.0 / camera.zoom;
             scene.sprite(Sprite::rectangle(size).at(corner).tint(color));
         }
     }

@@ -12,7 +12,7 @@ use ashglow::window::{Button, Input, Key};
 use ashglow::{Color, Extent, Rect, Result};
 
 use self::board::Board;
-use super::{Built, Demo, Outputs, Setup, Tick};
+use super::interface::{Built, Demo, Outputs, Setup, Tick};
 
 /// How far beside a piece the pointer may be, in logical points.
 const REACH: f32 = 3.0;
@@ -38,7 +38,7 @@ struct Gesture {
     to: Vec2,
     released: bool,
     adds: bool,
-    reaches_hidden: bool,
+    reaches_occluded: bool,
 }
 
 struct Editor {
@@ -86,7 +86,7 @@ impl Editor {
                 to: input.cursor,
                 released: false,
                 adds: held([Key::ShiftLeft, Key::ShiftRight]),
-                reaches_hidden: held([Key::ControlLeft, Key::ControlRight]),
+                reaches_occluded: held([Key::ControlLeft, Key::ControlRight]),
             });
         }
         if let Some(gesture) = self.gestures.back_mut().filter(|gesture| !gesture.released) {
@@ -146,7 +146,7 @@ impl Editor {
             self.scene.extend([area(0.0).tint(BAND.with_alpha(0.15)), area(1.0).tint(BAND)]);
             self.painter.draw(frame, &self.canvas, &self.scene)?;
             if gesture.released {
-                gesture.phase = Phase::Banded(match gesture.reaches_hidden {
+                gesture.phase = Phase::Banded(match gesture.reaches_occluded {
                     true => self.picker.all(frame, &mut self.painter, &self.canvas, &self.scene, rect)?,
                     false => self.picker.visible(frame, &self.canvas, rect)?,
                 });
@@ -175,7 +175,10 @@ impl Demo for Editor {
         self.outline.draw(frame, &self.canvas, &self.canvas, self.selected.iter().copied(), &style)?;
         match tick.input.filter(|input| input.hovering) {
             Some(input) => self.hover_picks.push_back(Pick::near(frame, &self.canvas, input.cursor, REACH * scale)?),
-            None => (self.hovered, self.hover_picks) = Default::default(),
+            None => {
+                self.hovered = None;
+                self.hover_picks.clear();
+            }
         }
         Ok(())
     }

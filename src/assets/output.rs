@@ -1,4 +1,4 @@
-//! Files that are replaced whole or not at all.
+//! The one way in which a file is written: whole, or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -8,32 +8,32 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
-/// Fails if a report could not be saved at `path`, and changes nothing. Call it before a long run.
-pub fn check_output(path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
-    stage(path).map(drop).map_err(|error| unwritable(path, &error))
+/// Fails if [`write`] could not start at `path`, and changes nothing.
+#[cfg(feature = "harness")]
+pub(crate) fn check(path: &Path) -> Result<()> {
+    draft_for(path).map(drop).map_err(|error| unwritable(path, &error))
 }
 
 /// Saves what `fill` writes. A failure, a crash or a full disk leaves any earlier file as it was.
-pub(super) fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let pour = |file: &File| {
+pub(crate) fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let fill_file = |file: &File| {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         out.flush()
     };
-    let written = stage(path).and_then(|staged| match staged {
+    let written = draft_for(path).and_then(|draft| match draft {
         Some((draft, target)) => {
-            pour(draft.as_file())?;
+            fill_file(draft.as_file())?;
             draft.as_file().sync_all()?;
             draft.persist(target).map(drop).map_err(|failure| failure.error)
         }
-        None => pour(&File::options().append(true).open(path)?),
+        None => fill_file(&File::options().append(true).open(path)?),
     });
     written.map_err(|error| unwritable(path, &error))
 }
 
 /// A draft beside the file that it will replace, or nothing for a pipe or a device, which must not be replaced.
-fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+fn draft_for(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     let target = match &existing {
         Some(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
@@ -41,7 +41,7 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
         Some(found) if found.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
         // Renaming over a link would replace the link, not the file that it names.
         Some(_) => fs::canonicalize(path)?,
-        None => std::path::absolute(path)?,
+        None => end_of_links(path)?,
     };
     let folder = target.parent().unwrap_or(&target);
     // `File::create_new` gives the usual permissions, where a temporary file would be private.
@@ -50,6 +50,19 @@ fn stage(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
         draft.as_file().set_permissions(found.permissions())?;
     }
     Ok(Some((draft, target)))
+}
+
+/// Where a file that does not exist yet will be. `path` may be a link to it.
+fn end_of_links(path: &Path) -> io::Result<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its links form a loop"))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {
@@ -72,7 +85,8 @@ mod tests {
         write(&path, |out| out.write_all(b"old")).unwrap();
         let failed = write(&path, |out| out.write_all(&[0; 100_000]).and(Err(io::ErrorKind::StorageFull.into())));
         assert!(failed.unwrap_err().to_string().contains("kept.json"));
-        check_output(folder.path().join("new.json")).unwrap();
+        #[cfg(feature = "harness")]
+        check(&folder.path().join("new.json")).unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     }
@@ -80,8 +94,9 @@ mod tests {
     #[test]
     fn paths_that_cannot_be_written_say_why() {
         let folder = tempfile::tempdir().unwrap();
-        assert!(check_output(&folder).unwrap_err().to_string().contains("is a folder"));
-        assert!(check_output(folder.path().join("no/a.json")).unwrap_err().to_string().contains("does not exist"));
+        let problem = |path: &Path| write(path, |_| Ok(())).unwrap_err().to_string();
+        assert!(problem(folder.path()).contains("is a folder"));
+        assert!(problem(&folder.path().join("no/a.json")).contains("does not exist"));
     }
 
     #[cfg(unix)]
@@ -90,9 +105,9 @@ mod tests {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
         let (file, link) = (folder.path().join("file"), folder.path().join("link"));
-        fs::write(&file, "old").unwrap();
+        symlink("file", &link).unwrap();
+        write(&link, |out| out.write_all(b"old")).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
-        symlink(&file, &link).unwrap();
         write(&link, |out| out.write_all(b"new")).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(&file).unwrap(), b"new");
