@@ -24,7 +24,7 @@ vec3 stars(vec2 place) {
     vec2 cell = floor(place * 22.0);
     uvec2 bits = uvec2(ivec2(cell) + 4096);
     uint hash = (bits.x * 1597334673u ^ bits.y * 3812015801u) * 1597334673u;
-    hash = (hash ^ hash >> 15) * 2246822519u;
+    hash = (hash ^ (hash >> 15)) * 2246822519u;
     vec3 random = vec3(uvec3(hash >> 8, hash >> 16, hash >> 24) & 255u) / 255.0;
     float rare = random.z * random.z * random.z;
     float spot = inside(distance(place, (cell + 0.15 + 0.7 * random.xy) / 22.0) - 0.0007);

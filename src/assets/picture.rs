@@ -13,7 +13,7 @@ pub const MAX_IMAGE_SIDE: u32 = 32_768;
 /// The most pixels that an image file may have: those of a square of 16,384, which take 1 GiB.
 pub const MAX_IMAGE_PIXELS: u64 = 1 << 28;
 
-const CURE: &str = "save it as PNG, JPEG, BMP or PPM";
+const FIX: &str = "save it as PNG, JPEG, BMP or PPM";
 
 /// Reads a PNG, JPEG, BMP or PPM file, whatever its name ends in.
 ///
@@ -55,7 +55,7 @@ pub(super) fn read(path: &Path, orient: Orient) -> Result<Bitmap, String> {
 pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
     let unreadable = |error| format!("cannot be read: {error}");
     let Ok(format) = image::guess_format(source.fill_buf().map_err(unreadable)?) else {
-        return Err(format!("is not an image that ashglow reads; {CURE}"));
+        return Err(format!("is not an image that ashglow reads; {FIX}"));
     };
     if format == ImageFormat::Jpeg && !jpeg_is_whole(&mut source).map_err(unreadable)? {
         return Err("this JPEG file is damaged or cut short; save it again".into());
@@ -63,7 +63,7 @@ pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<
     let mut reader = ImageReader::with_format(source, format);
     let format = format!("{format:?}").to_uppercase();
     let explain = |error: ImageError| match error {
-        ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); {CURE}"),
+        ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); {FIX}"),
         ImageError::Limits(_) => too_large("too large"),
         error => format!("this {format} file is damaged or cut short ({}); save it again", error.to_string().trim()),
     };

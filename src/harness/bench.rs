@@ -4,14 +4,18 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use super::capacity::Search;
+use super::capacity::CapacitySearch;
 use super::record::{self, millis};
-use super::run::Run;
+use super::run::RunPlan;
 use super::yardstick::Yardstick;
 use super::{Capacity, Report, SceneRecord, Workload};
 use crate::Result;
 use crate::error::ensure;
 use crate::gpu::{Device, DeviceDesc};
+
+/// The most frames with which a search for a capacity tries one count.
+const TRIAL_WARMUP: u32 = 5;
+const TRIAL_FRAMES: u32 = 30;
 
 /// How to make a [`Bench`].
 #[derive(Clone)]
@@ -83,7 +87,7 @@ pub struct Bench<'a> {
     device: Device,
     yardstick: Option<Yardstick>,
     report: Report,
-    plan: Run,
+    plan: RunPlan,
     watcher: Watcher<'a>,
     stopped: bool,
 }
@@ -91,7 +95,9 @@ pub struct Bench<'a> {
 impl<'a> Bench<'a> {
     /// Opens the device. The time for that is the report's start-up time.
     pub fn new(desc: &BenchDesc<'_>) -> Result<Self> {
-        let (frames, warmup, most) = (desc.frames, desc.warmup, BenchDesc::MAX_FRAMES);
+        let frames = desc.frames;
+        let warmup = desc.warmup;
+        let most = BenchDesc::MAX_FRAMES;
         ensure!((1..=most).contains(&frames), Value, "BenchDesc::frames is {frames}; use 1 to {most}");
         ensure!(warmup <= most, Value, "BenchDesc::warmup is {warmup}; use 0 to {most}");
         let origin = Instant::now();
@@ -99,7 +105,7 @@ impl<'a> Bench<'a> {
         let mut report = Report::new(record::device(device.adapter(), device.validation_layer_version().is_some()));
         report.startup_ms = Some(millis(origin.elapsed()));
         let yardstick = Yardstick::new(device.adapter())?;
-        let plan = Run { warmup, frames, statistics: desc.statistics, trial: false, origin };
+        let plan = RunPlan { warmup, frames, statistics: desc.statistics, trial: false, origin };
         Ok(Self { device, yardstick, report, plan, watcher: Box::new(|_| ControlFlow::Continue(())), stopped: false })
     }
 
@@ -138,8 +144,13 @@ impl<'a> Bench<'a> {
     ) -> Result<()> {
         let valid = target_fps.is_finite() && target_fps > 0.0 && most > 0;
         ensure!(valid, Value, "the target is {target_fps} fps for a count up to {most}; both must be above zero");
-        let mut search = Search::new(1000.0 / target_fps, most);
-        let trial = Run { warmup: self.plan.warmup.min(5), frames: self.plan.frames.min(30), trial: true, ..self.plan };
+        let mut search = CapacitySearch::new(1000.0 / target_fps, most);
+        let trial = RunPlan {
+            warmup: self.plan.warmup.min(TRIAL_WARMUP),
+            frames: self.plan.frames.min(TRIAL_FRAMES),
+            trial: true,
+            ..self.plan
+        };
         let mut pictures = BTreeSet::new();
         loop {
             let (count, last) = search.next();
@@ -153,7 +164,8 @@ impl<'a> Bench<'a> {
             let ignored = held && count == most && !last && search.trials.len() > 1 && pictures.len() == 1;
             ensure!(!ignored, Value, "'{name}' draws the same at every count; choose a scene of sprites");
             if last && (held || count == 1) {
-                let (count, at_limit) = (held.then_some(count), held && count == most);
+                let at_limit = held && count == most;
+                let count = held.then_some(count);
                 let capacity = Capacity { scene: name.into(), target_fps, count, at_limit, trials: search.trials };
                 self.report.capacities.push(capacity);
                 self.report.scenes.push(scene);
@@ -174,7 +186,7 @@ impl<'a> Bench<'a> {
         &mut self,
         name: &str,
         variant: Option<&str>,
-        plan: Run,
+        plan: RunPlan,
         make: impl FnOnce(&Device) -> Result<W>,
     ) -> Result<Option<SceneRecord>> {
         if self.stopped {
@@ -183,7 +195,8 @@ impl<'a> Bench<'a> {
         // This stands unless the scene reaches its end.
         let earlier = std::mem::replace(&mut self.report.interrupted, true);
         let scene = SceneRecord { name: name.into(), variant: variant.map(Into::into), ..SceneRecord::default() };
-        let (label, frames) = (&scene.label(), plan.warmup + plan.frames);
+        let label = &scene.label();
+        let frames = plan.warmup + plan.frames;
         let carry_on = |frame| (self.watcher)(Progress { label, frame, frames }).is_continue();
         let scene = plan.measure(&self.device, self.yardstick.as_mut(), scene, make, carry_on)?;
         self.device.validation().check()?;

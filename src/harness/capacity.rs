@@ -10,7 +10,7 @@ const FIRST_COUNT: u32 = 1000;
 /// No step up multiplies the count by more than this, so that no trial takes very long.
 const LARGEST_STEP: f64 = 8.0;
 
-pub(super) struct Search {
+pub(super) struct CapacitySearch {
     budget_ms: f64,
     most: u32,
     /// How many answers a whole run has not confirmed.
@@ -19,7 +19,7 @@ pub(super) struct Search {
     pub trials: Vec<(u32, f64)>,
 }
 
-impl Search {
+impl CapacitySearch {
     pub fn new(budget_ms: f64, most: u32) -> Self {
         Self { budget_ms, most, refuted: 0, trials: Vec::new() }
     }
@@ -68,7 +68,7 @@ mod tests {
 
     /// The confirmed count, and the number of trials.
     fn search(most: u32, mut cost: impl FnMut(f64) -> f64) -> (Option<u32>, usize) {
-        let mut search = Search::new(16.0, most);
+        let mut search = CapacitySearch::new(16.0, most);
         loop {
             let (count, last) = search.next();
             let held = search.record(count, last, &[cost(count.into())]);

@@ -16,7 +16,7 @@ const BOTTOM: f64 = HEIGHT - 22.0;
 const COLUMNS: usize = 500;
 
 /// One line or band of a plot.
-pub(super) struct Layer {
+pub(super) struct Curve {
     pub name: String,
     /// The class that gives it its colour.
     pub class: String,
@@ -60,47 +60,47 @@ pub(super) fn place(index: usize, count: usize) -> f64 {
     if count > 1 { index as f64 / (count - 1) as f64 } else { 0.5 }
 }
 
-/// One line for each layer, with dots where there are few values.
-pub(super) fn lines(title: &str, layers: &[Layer], labels: &[(f64, String)]) -> Markup {
-    let scale = Scale::up_to(layers.iter().flat_map(|layer| &layer.values).flatten().copied().fold(0.0, f64::max));
+/// One line for each curve, with dots where there are few values.
+pub(super) fn lines(title: &str, curves: &[Curve], labels: &[(f64, String)]) -> Markup {
+    let scale = Scale::up_to(curves.iter().flat_map(|curve| &curve.values).flatten().copied().fold(0.0, f64::max));
     let marks = html! {
-        @for layer in layers.iter().rev() {
-            @let points: Vec<_> = scale.points(&layer.values).collect();
-            g class=(layer.class) {
-                polyline.line points=(path(points.iter().map(|&(x, y, _)| (x, y)))) { title { (layer.name) } }
-                @if layer.values.len() <= 30 {
+        @for curve in curves.iter().rev() {
+            @let points: Vec<_> = scale.points(&curve.values).collect();
+            g class=(curve.class) {
+                polyline.line points=(path(points.iter().map(|&(x, y, _)| (x, y)))) { title { (curve.name) } }
+                @if curve.values.len() <= 30 {
                     @for (x, y, value) in points {
                         circle cx=(format!("{x:.1}")) cy=(format!("{y:.1}")) r="3" {
-                            title { (layer.name) " " (ms(value)) " ms" }
+                            title { (curve.name) " " (ms(value)) " ms" }
                         }
                     }
                 }
             }
         }
     };
-    figure(title, layers, labels, &scale, marks)
+    figure(title, curves, labels, &scale, marks)
 }
 
-/// The layers as bands, the first at the bottom.
-pub(super) fn stack(title: &str, layers: &[Layer], labels: &[(f64, String)]) -> Markup {
-    let mut edges = vec![vec![Some(0.0); layers.first().map_or(0, |layer| layer.values.len())]];
-    for layer in layers {
+/// The curves as bands, the first at the bottom.
+pub(super) fn stack(title: &str, curves: &[Curve], labels: &[(f64, String)]) -> Markup {
+    let mut edges = vec![vec![Some(0.0); curves.first().map_or(0, |curve| curve.values.len())]];
+    for curve in curves {
         let sum = |(below, value): (&Option<f64>, &Option<f64>)| Some(below.unwrap_or(0.0) + value.unwrap_or(0.0));
-        edges.push(edges[edges.len() - 1].iter().zip(&layer.values).map(sum).collect());
+        edges.push(edges[edges.len() - 1].iter().zip(&curve.values).map(sum).collect());
     }
     let scale = Scale::up_to(edges.iter().flatten().flatten().copied().fold(0.0, f64::max));
     let marks = html! {
-        @for (layer, edges) in layers.iter().zip(edges.windows(2)) {
+        @for (curve, edges) in curves.iter().zip(edges.windows(2)) {
             @let outline = scale.points(&edges[1]).chain(scale.points(&edges[0]).rev());
-            g class=(layer.class) {
-                polygon.band points=(path(outline.map(|(x, y, _)| (x, y)))) { title { (layer.name) } }
+            g class=(curve.class) {
+                polygon.band points=(path(outline.map(|(x, y, _)| (x, y)))) { title { (curve.name) } }
             }
         }
     };
-    figure(title, layers, labels, &scale, marks)
+    figure(title, curves, labels, &scale, marks)
 }
 
-fn figure(title: &str, layers: &[Layer], labels: &[(f64, String)], scale: &Scale, marks: Markup) -> Markup {
+fn figure(title: &str, curves: &[Curve], labels: &[(f64, String)], scale: &Scale, marks: Markup) -> Markup {
     let decimals = (-scale.step.log10().floor()).max(0.0) as usize;
     html! {
         figure.plot {
@@ -117,7 +117,7 @@ fn figure(title: &str, layers: &[Layer], labels: &[(f64, String)], scale: &Scale
                 }
                 (marks)
             }
-            ul.legend { @for layer in layers { li class=(layer.class) { (layer.name) } } }
+            ul.legend { @for curve in curves { li class=(curve.class) { (curve.name) } } }
         }
     }
 }

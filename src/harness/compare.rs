@@ -70,7 +70,8 @@ impl Comparison {
     pub fn new(old: &Report, new: &Report, threshold: f64) -> Result<Self> {
         let valid = threshold.is_finite() && threshold >= 0.0;
         ensure!(valid, Value, "the threshold is {threshold}; give a percentage of 0 or more");
-        let (mut scenes, mut notes) = (Vec::new(), circumstances(old, new));
+        let mut scenes = Vec::new();
+        let mut notes = circumstances(old, new);
         // Another driver, or fewer threads, is a change to show, and not noise to allow for.
         let alike = (&old.device, &old.host) == (&new.device, &new.host);
         for pair in pair_up(&old.scenes, &new.scenes, SceneRecord::label) {
@@ -156,7 +157,8 @@ fn pair_up<'a, T, K: Eq + Hash>(old: &'a [T], new: &'a [T], key: fn(&T) -> K) ->
 
 fn circumstances(old: &Report, new: &Report) -> Vec<String> {
     let describe = |report: &Report| {
-        let (device, host) = (&report.device, &report.host);
+        let device = &report.device;
+        let host = &report.host;
         [
             ("devices", device.name.clone()),
             ("drivers", device.driver.clone()),

@@ -28,7 +28,8 @@ impl Report {
         writer.write_record(HEADINGS)?;
         let no_pass = [PassRecord::default()];
         for scene in &self.scenes {
-            let (name, variant) = (as_text(&scene.name), as_text(scene.variant.as_deref().unwrap_or_default()));
+            let name = as_text(&scene.name);
+            let variant = as_text(scene.variant.as_deref().unwrap_or_default());
             for (number, frame) in (1u64..).zip(&scene.frames) {
                 for pass in if frame.passes.is_empty() { &no_pass[..] } else { &frame.passes } {
                     let times = [pass.gpu_ms, pass.cpu_ms, Some(frame.wall_ms), frame.cpu_ms, frame.gpu_ms];

@@ -40,10 +40,11 @@ impl Difference {
     /// Compares two pictures, allowing each channel to differ by `tolerance` levels of 255. Colours are compared
     /// premultiplied, so the colour of an invisible pixel does not count.
     pub fn of_bitmaps(a: &Bitmap, b: &Bitmap, tolerance: u8) -> Self {
-        let stored = [a, b].map(|bitmap| bitmap.premultiplied().collect::<Vec<_>>());
-        let gap =
-            |i: usize, j: usize| (0..4).map(|c| stored[0][i][c].abs_diff(stored[1][j][c])).fold(0, u8::max).into();
-        let shade = |i: usize| (stored[0][i][..3].iter().map(|&value| u32::from(value)).sum::<u32>() / 3) as u8;
+        let premultiplied = [a, b].map(|bitmap| bitmap.premultiplied().collect::<Vec<_>>());
+        let gap = |i: usize, j: usize| {
+            (0..4).map(|c| premultiplied[0][i][c].abs_diff(premultiplied[1][j][c])).fold(0, u8::max).into()
+        };
+        let shade = |i: usize| (premultiplied[0][i][..3].iter().map(|&value| u32::from(value)).sum::<u32>() / 3) as u8;
         let show = |i: usize, j: usize| format!("RGBA {:?} and {:?}", a.pixels()[i], b.pixels()[j]);
         Self::measure([a.extent(), b.extent()], tolerance, gap, shade, show)
     }
@@ -93,7 +94,10 @@ impl Difference {
     ) -> Self {
         let [a, b] = extents;
         let index = |extent: Extent, x, y| y as usize * extent.width as usize + x as usize;
-        let (mut differing, mut first, mut largest, mut example) = (0, None, 0f64, String::new());
+        let mut differing = 0;
+        let mut first = None;
+        let mut largest = 0f64;
+        let mut example = String::new();
         // The picture has the first input's size: a box around a wide one and a tall one could dwarf both.
         let picture = Bitmap::from_fn(a, |x, y| {
             let (i, j) = (index(a, x, y), index(b, x, y));

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::chart::{self, Layer};
+use super::chart::{self, Curve};
 use super::text::{STATISTICS, ms};
 use super::{Clock, Report, SceneRecord, Series};
 use crate::Result;
@@ -81,23 +81,25 @@ fn overview(report: &Report) -> Markup {
 fn growth(runs: &[&SceneRecord]) -> Markup {
     let series: Vec<_> = runs.iter().map(|scene| scene.series()).collect();
     let medians = |index: usize| series.iter().map(|all| Some(all[index].summary()?.median)).collect();
-    let layers: Vec<_> = (0..3).map(|index| clock_layer(series[0][index].clock, medians(index))).collect();
+    let curves: Vec<_> = (0..3).map(|index| clock_curve(series[0][index].clock, medians(index))).collect();
     let variants = runs.iter().map(|scene| scene.variant.as_deref().unwrap_or_default());
     let split: Vec<_> = variants.map(|variant| variant.split_once('=').unwrap_or(("variant", variant))).collect();
     let labels = split.iter().enumerate().map(|(index, (_, value))| (chart::place(index, runs.len()), (*value).into()));
     let labels: Vec<_> = labels.step_by(runs.len().div_ceil(8)).collect();
-    chart::lines(&format!("{}: median ms by {}", runs[0].name, split[0].0), &layers, &labels)
+    chart::lines(&format!("{}: median ms by {}", runs[0].name, split[0].0), &curves, &labels)
 }
 
-fn clock_layer(clock: Clock, values: Vec<Option<f64>>) -> Layer {
-    Layer { name: clock.to_string(), class: clock.to_string().to_lowercase(), values }
+fn clock_curve(clock: Clock, values: Vec<Option<f64>>) -> Curve {
+    Curve { name: clock.to_string(), class: clock.to_string().to_lowercase(), values }
 }
 
 fn section(index: usize, scene: &SceneRecord) -> Markup {
-    let (series, frames) = (scene.series(), scene.frames.len());
+    let series = scene.series();
+    let frames = scene.frames.len();
     let timed = series[..3].iter().filter(|series| !series.samples.is_empty());
-    let clocks: Vec<_> = timed.map(|series| clock_layer(series.clock, chart::peaks(series, frames))).collect();
-    let (passes, labels) = (pass_layers(&series, frames), chart::frame_labels(frames));
+    let clocks: Vec<_> = timed.map(|series| clock_curve(series.clock, chart::peaks(series, frames))).collect();
+    let passes = pass_curves(&series, frames);
+    let labels = chart::frame_labels(frames);
     let preview = scene.picture.as_ref().and_then(|picture| picture.preview.as_ref());
     html! {
         section id={ "scene-" (index) } {
@@ -141,7 +143,7 @@ fn section(index: usize, scene: &SceneRecord) -> Markup {
 }
 
 /// The costliest top-level passes in the order in which they run, then the rest as one.
-fn pass_layers(series: &[Series], frames: usize) -> Vec<Layer> {
+fn pass_curves(series: &[Series], frames: usize) -> Vec<Curve> {
     let top_level = |series: &&Series| series.path.len() == 1 && series.clock == Clock::Gpu;
     let passes: Vec<_> = series.iter().filter(top_level).filter(|series| !series.samples.is_empty()).collect();
     let costs: Vec<f64> = passes.iter().map(|series| series.samples.iter().sum()).collect();
@@ -151,14 +153,14 @@ fn pass_layers(series: &[Series], frames: usize) -> Vec<Layer> {
     ranked.sort_unstable();
 
     let means = |&index: &usize| chart::means(passes[index], frames);
-    let named = ranked.iter().enumerate().map(|(color, index)| Layer {
+    let named = ranked.iter().enumerate().map(|(color, index)| Curve {
         name: passes[*index].path[0].clone(),
         class: format!("c{color}"),
         values: means(index),
     });
     let add = |a: Vec<Option<f64>>, b: Vec<_>| a.into_iter().zip(b).map(|(a, b)| [a, b].into_iter().sum()).collect();
     let others = rest.iter().map(means).reduce(add);
-    let others = others.map(|values| Layer { name: format!("{} more", rest.len()), class: "rest".into(), values });
+    let others = others.map(|values| Curve { name: format!("{} more", rest.len()), class: "rest".into(), values });
     named.chain(others).collect()
 }
 

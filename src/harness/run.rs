@@ -10,14 +10,15 @@ use crate::Result;
 use crate::gpu::host_memory::out_of_host_memory;
 use crate::gpu::{Device, Queue, QueueDesc, Receipt};
 
-/// A trial ends after this long, once it has a few frames: a count that is far too high is plain at once.
+/// A trial ends after this long, once it has so many frames: a count that is far too high is plain at once.
 const TRIAL_TIME: Duration = Duration::from_secs(1);
+const LEAST_TRIAL_FRAMES: u32 = 5;
 
 /// The yardstick is timed about this often in a run, with at least two frames in between.
 const YARDSTICKS: u32 = 20;
 
 #[derive(Clone, Copy)]
-pub(super) struct Run {
+pub(super) struct RunPlan {
     pub warmup: u32,
     pub frames: u32,
     pub statistics: bool,
@@ -27,7 +28,7 @@ pub(super) struct Run {
     pub origin: Instant,
 }
 
-impl Run {
+impl RunPlan {
     /// Makes the workload and measures it into `scene`. `carry_on` hears how many frames have been submitted; if it
     /// says no, the result is `None`.
     pub fn measure<W: Workload>(
@@ -41,7 +42,8 @@ impl Run {
         // A queue of its own, so that no scene inherits another's frame numbers or scratch memory.
         let mut queue = Queue::new(device, &QueueDesc { timing: true, ..QueueDesc::default() })?;
         queue.set_statistics(self.statistics);
-        let (began, compiled_before) = (Instant::now(), device.pipelines_compiled().1);
+        let began = Instant::now();
+        let compiled_before = device.pipelines_compiled().1;
         let compiling = || device.pipelines_compiled().1 - compiled_before;
         let mut workload = make(device)?;
         scene.setup_ms = Some(millis(began.elapsed().saturating_sub(compiling())));
@@ -52,7 +54,8 @@ impl Run {
         scene.first_frame_ms = samples.first().map(|sample| millis(sample.wall));
         scene.frames =
             samples[self.warmup as usize..].iter().map(|sample| record::frame(sample, self.origin)).collect();
-        (scene.warmup, scene.settings) = (self.warmup, workload.settings().into_iter().collect());
+        scene.warmup = self.warmup;
+        scene.settings = workload.settings().into_iter().collect();
 
         let mut frame = queue.begin_frame()?;
         let readback = frame.read_image(&workload.picture())?;
@@ -68,13 +71,16 @@ impl Run {
         mut yardstick: Option<&mut Yardstick>,
         mut carry_on: impl FnMut(u32) -> bool,
     ) -> Result<Option<Vec<Sample>>> {
-        let (began, spacing) = (Instant::now(), (self.frames / YARDSTICKS).max(2));
-        let (mut timings, mut pauses, mut stopped) = (Vec::new(), Vec::new(), false);
+        let began = Instant::now();
+        let spacing = (self.frames / YARDSTICKS).max(2);
+        let mut timings = Vec::new();
+        let mut pauses = Vec::new();
+        let mut stopped = false;
         let mut completions = std::thread::scope(|threads| {
             // The recording thread would notice a completion late whenever it is the slower side.
-            let (submitted, receipts) = mpsc::channel::<Receipt>();
+            let (submitted, submissions) = mpsc::channel::<Receipt>();
             let clock = std::thread::Builder::new().spawn_scoped(threads, || -> Result<Vec<_>> {
-                receipts.into_iter().map(|receipt| receipt.wait().map(|()| Instant::now())).collect()
+                submissions.into_iter().map(|submission| submission.wait().map(|()| Instant::now())).collect()
             });
             let clock = clock.map_err(|_| out_of_host_memory("a thread"))?;
             let mut previous = None;
@@ -88,7 +94,8 @@ impl Run {
                 let _ = submitted.send(previous.insert(frame.submit()?).clone());
                 timings.extend(queue.drain_timings()?);
                 stopped = !carry_on(number);
-                if stopped || self.trial && number >= self.warmup + 5 && began.elapsed() > TRIAL_TIME {
+                let has_enough = number >= self.warmup + LEAST_TRIAL_FRAMES && began.elapsed() > TRIAL_TIME;
+                if stopped || (self.trial && has_enough) {
                     break;
                 }
             }

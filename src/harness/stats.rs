@@ -36,7 +36,8 @@ impl Summary {
     /// Sums up `samples`, given in the order of their frames. Returns `None` if there are none.
     pub fn of(samples: &[f64]) -> Option<Self> {
         let sorted = sorted(samples);
-        let (&best, &worst) = (sorted.first()?, sorted.last()?);
+        let &best = sorted.first()?;
+        let &worst = sorted.last()?;
         let middle = quantile(&sorted, 0.5);
         let medians: Vec<_> = stretches(samples, samples.len()).map(median).collect();
         let interval = medians.len().checked_sub(2).map(|index| {
@@ -45,14 +46,16 @@ impl Summary {
             let reach = T_95[index] * (variance / count).sqrt();
             [(middle - reach).max(best), (middle + reach).min(worst)]
         });
-        let (p95, p99) = (quantile(&sorted, 0.95), quantile(&sorted, 0.99));
+        let p95 = quantile(&sorted, 0.95);
+        let p99 = quantile(&sorted, 0.99);
         Some(Self { samples: samples.len(), median: middle, p95, p99, worst, interval })
     }
 }
 
 /// `samples` cut into ten nearly equal stretches, or into `most` if that is fewer.
 pub(super) fn stretches(samples: &[f64], most: usize) -> impl Iterator<Item = &[f64]> {
-    let (total, count) = (samples.len(), STRETCHES.min(most).min(samples.len()));
+    let total = samples.len();
+    let count = STRETCHES.min(most).min(samples.len());
     (0..count).map(move |index| &samples[index * total / count..(index + 1) * total / count])
 }
 
@@ -75,7 +78,8 @@ fn sorted(samples: &[f64]) -> Vec<f64> {
 /// Interpolates between ranks, as NumPy, R and spreadsheets do by default.
 fn quantile(sorted: &[f64], fraction: f64) -> f64 {
     let rank = (sorted.len() - 1) as f64 * fraction;
-    let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+    let below = sorted[rank.floor() as usize];
+    let above = sorted[rank.ceil() as usize];
     below + (above - below) * rank.fract()
 }
 

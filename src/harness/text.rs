@@ -73,7 +73,8 @@ impl Series {
 
     /// Says so if only some of the scene's frames have a sample.
     pub(super) fn coverage(&self, scene: &SceneRecord) -> String {
-        let (some, all) = (self.samples.len(), scene.frames.len());
+        let some = self.samples.len();
+        let all = scene.frames.len();
         if some == 0 || some == all { String::new() } else { format!("in {some} of {all} frames") }
     }
 }
@@ -163,7 +164,8 @@ impl SceneRecord {
 
 impl fmt::Display for Capacity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (scene, fps) = (printable(&self.scene), self.target_fps);
+        let scene = printable(&self.scene);
+        let fps = self.target_fps;
         match self.count.map(|count| thousands(count.into())) {
             Some(count) if self.at_limit => write!(f, "{scene} holds {fps} fps at count {count}, the most allowed"),
             Some(count) => write!(f, "{scene} holds {fps} fps up to count {count}"),

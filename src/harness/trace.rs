@@ -38,7 +38,9 @@ impl Trace<'_> {
         self.event(Clock::Cpu, json!({"ph": "M", "name": "thread_name", "args": {"name": "CPU"}}))?;
         self.event(Clock::Gpu, json!({"ph": "M", "name": "thread_name", "args": {"name": gpu}}))?;
 
-        let (mut elapsed, mut cpu_room, mut gpu_room) = (0.0, 0.0..f64::MAX, 0.0..f64::MAX);
+        let mut elapsed = 0.0;
+        let mut cpu_room = 0.0..f64::MAX;
+        let mut gpu_room = 0.0..f64::MAX;
         for (number, frame) in (1u64..).zip(&scene.frames) {
             let began = frame.cpu_start_ms.unwrap_or(elapsed);
             elapsed += frame.wall_ms;
@@ -87,7 +89,8 @@ impl Trace<'_> {
         let start = wanted.start.max(room.start).min(room.end);
         let end = wanted.end.max(start).min(room.end);
         room.start = end;
-        let (ts, dur) = (micros(start), micros(end) - micros(start));
+        let ts = micros(start);
+        let dur = micros(end) - micros(start);
         self.event(
             clock,
             json!({"ph": "X", "name": name, "cat": clock.to_string(), "ts": ts, "dur": dur, "args": args}),

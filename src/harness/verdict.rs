@@ -80,7 +80,10 @@ impl Judge {
     }
 
     pub fn verdict(&self, old: &Series, new: &Series) -> Verdict {
-        let (whole_frame, clock, old, new) = (old.path.is_empty(), old.clock, &old.samples[..], &new.samples[..]);
+        let whole_frame = old.path.is_empty();
+        let clock = old.clock;
+        let old = &old.samples[..];
+        let new = &new.samples[..];
         let fewest = old.len().min(new.len());
         if fewest < FEWEST_SAMPLES {
             return Verdict::Unmeasured;
@@ -92,7 +95,7 @@ impl Judge {
         // A faster machine may hide part of a regression, so half of the threshold is enough as measured. But work on
         // one core need not gain from it: the host's, or that of a pass with no witness.
         let raw_limit =
-            if whole_frame && clock != Clock::Cpu || rest.is_some() { self.limit.sqrt() } else { self.limit };
+            if (whole_frame && clock != Clock::Cpu) || rest.is_some() { self.limit.sqrt() } else { self.limit };
         let speeds = [self.machine, rest.unwrap_or(self.machine)];
         let (verdict, runs, speeds) = match new_ms > old_ms {
             true => (Verdict::Regressed, [old, new], speeds),
@@ -110,9 +113,9 @@ impl Judge {
         let slower = fast_parts.iter().zip(&slow_parts).filter(|(fast, slow)| slow > fast).count();
         let unsettled = self.machine.max(self.machine.recip()) > UNSETTLED;
         let part = if unsettled && !whole_frame { SLIGHT_IF_UNSETTLED } else { SLIGHT };
-        let slight = slow - fast < part * frame_ms || !whole_frame && slow - fast < self.least_ms;
+        let slight = slow - fast < part * frame_ms || (!whole_frame && slow - fast < self.least_ms);
 
-        if !clears(fast, slow) || unsettled && clock == Clock::Cpu {
+        if !clears(fast, slow) || (unsettled && clock == Clock::Cpu) {
             if slow > fast * self.limit { Verdict::Drift } else { Verdict::Same }
         } else if slight {
             Verdict::Slight

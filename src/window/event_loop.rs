@@ -90,7 +90,8 @@ impl<A: App> Running<A> {
             overlay: None,
             exit: false,
         };
-        let (app, now) = (setup(&mut host)?, Instant::now());
+        let app = setup(&mut host)?;
+        let now = Instant::now();
         host.extent = Extent::new(host.extent.width.max(1), host.extent.height.max(1));
         if host.extent != extent {
             let _ = host.window.request_inner_size(PhysicalSize::new(host.extent.width, host.extent.height));
@@ -121,7 +122,8 @@ impl<A: App> Running<A> {
     }
 
     fn frame(&mut self) -> Result<()> {
-        let (hidden, host) = (self.is_hidden(), &mut self.host);
+        let hidden = self.is_hidden();
+        let host = &mut self.host;
         let Some(swapchain) = &mut self.swapchain else { return Ok(()) };
         // Asking every frame covers resizes and changes of scale alike, on every window system.
         let extent = Some(extent_of(&host.window)).filter(|extent| !hidden && !extent.is_empty());

@@ -120,7 +120,8 @@ impl Input {
     pub(super) fn apply(&mut self, event: &WindowEvent, taken: bool) {
         match *event {
             WindowEvent::CursorMoved { position, .. } => {
-                (self.window_cursor, self.hovering) = (Vec2::new(position.x as f32, position.y as f32), !taken);
+                self.window_cursor = Vec2::new(position.x as f32, position.y as f32);
+                self.hovering = !taken;
             }
             WindowEvent::CursorLeft { .. } => self.hovering = false,
             WindowEvent::MouseInput { button, state, .. } => {
@@ -159,7 +160,8 @@ impl Input {
     }
 
     pub(super) fn end_frame(&mut self) {
-        (self.scroll, self.dropped_file) = (Vec2::ZERO, None);
+        self.scroll = Vec2::ZERO;
+        self.dropped_file = None;
         self.pressed.clear();
         self.released.clear();
     }

@@ -41,7 +41,7 @@ fn a_bad_file_is_named() {
 }
 
 #[test]
-fn what_the_machine_lacks_is_named_with_the_cure() {
+fn what_the_machine_lacks_is_named_with_the_fix() {
     let folder = Folder::new();
     let without = |variables: &[&str], arguments: &str| {
         folder.command(arguments).envs(variables.iter().map(|&name| (name, "nonesuch"))).output().unwrap()

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use glam::Vec2;
 
-use self::schema::{Document, Frame, Slice, Tag};
+use self::schema::{Document, FrameEntry, Slice, Tag};
 use super::file::{asked_for, read_text, resolve};
 use super::picture::{self, Orient};
 use crate::draw::{Animation, SheetData, SheetFrame};
@@ -42,11 +42,11 @@ pub fn sheet(path: impl AsRef<Path>) -> Result<SheetData> {
 }
 
 fn read(path: &Path) -> Result<Document, String> {
-    const CURE: &str = "export it from TexturePacker or Aseprite as JSON, hash or array";
+    const FIX: &str = "export it from TexturePacker or Aseprite as JSON, hash or array";
     let document: Document = serde_json::from_str(&read_text(path)?)
-        .map_err(|error| format!("is not a whole sprite sheet ({error}); {CURE}"))?;
+        .map_err(|error| format!("is not a whole sprite sheet ({error}); {FIX}"))?;
     if document.frames.0.is_empty() && document.textures.iter().all(|page| page.frames.0.is_empty()) {
-        return Err(format!("has no frames, so it is not a sprite sheet; {CURE}"));
+        return Err(format!("has no frames, so it is not a sprite sheet; {FIX}"));
     }
     Ok(document)
 }
@@ -86,7 +86,7 @@ fn image_path(sheet: &Path, image: Option<&str>) -> PathBuf {
     }
 }
 
-fn frame(name: &str, frame: &Frame, image: Extent) -> Result<SheetFrame, String> {
+fn frame(name: &str, frame: &FrameEntry, image: Extent) -> Result<SheetFrame, String> {
     if frame.triangles.is_some() {
         return Err(format!("frame \"{name}\" is packed as a polygon, which is not supported; set Trim mode to Trim"));
     }

@@ -12,7 +12,7 @@ use crate::Rect;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Document {
-    pub frames: Named<Frame>,
+    pub frames: Named<FrameEntry>,
     /// The pages of a sheet packed for Phaser.
     pub textures: Vec<Page>,
     pub animations: Named<Vec<String>>,
@@ -22,7 +22,7 @@ pub(super) struct Document {
 #[derive(Deserialize)]
 pub(super) struct Page {
     pub image: Option<String>,
-    pub frames: Named<Frame>,
+    pub frames: Named<FrameEntry>,
 }
 
 #[derive(Default, Deserialize)]
@@ -37,7 +37,7 @@ pub(super) struct Meta {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Frame {
+pub(super) struct FrameEntry {
     filename: Option<String>,
     /// The position in the image, with the size that the pixels have when upright.
     pub frame: Area,
@@ -153,7 +153,7 @@ pub(super) trait OwnName {
 
 impl OwnName for Vec<String> {}
 
-impl OwnName for Frame {
+impl OwnName for FrameEntry {
     fn own_name(&mut self) -> Option<String> {
         self.filename.take()
     }

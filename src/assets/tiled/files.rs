@@ -17,11 +17,11 @@ const FINITE: &str =
 /// A parsed map, and what was kept back from its parser.
 pub(super) struct Parsed {
     pub map: ::tiled::Map,
-    pub kept: Kept,
+    pub extracted: Extracted,
 }
 
 #[derive(Default)]
-pub(super) struct Kept {
+pub(super) struct Extracted {
     /// The cells of each tile layer, in the order of the file.
     pub layers: Vec<Vec<Block>>,
     /// The first global id of each of the map's tilesets.
@@ -35,7 +35,7 @@ struct Files {
     /// The mended XML of each file, and the name of its root.
     xml: HashMap<PathBuf, (String, &'static str)>,
     stored_cells: u64,
-    kept: Kept,
+    extracted: Extracted,
 }
 
 /// A problem in the file at hand, or an error that already names another.
@@ -65,7 +65,7 @@ pub(super) fn parse(path: &Path) -> Result<Parsed> {
             None => Error::file(path, format!("{error}; save the map and its templates again from Tiled")),
         }
     })?;
-    Ok(Parsed { map, kept: files.kept })
+    Ok(Parsed { map, extracted: files.extracted })
 }
 
 impl Files {
@@ -144,7 +144,7 @@ impl Files {
         map.set("version", "1");
         map.children.sort_by_key(|child| child.name != "tileset");
         for tileset in map.children.iter().filter(|child| child.name == "tileset") {
-            self.kept.first_gids.push(tileset.number("firstgid")?);
+            self.extracted.first_gids.push(tileset.number("firstgid")?);
         }
         Ok(())
     }
@@ -172,8 +172,8 @@ impl Files {
     fn mend_image(&mut self, image: &mut Element, path: &Path) -> Result<(), String> {
         let mut source = image.get("source").unwrap_or_default().replace('\\', "/");
         if let Some(data) = image.children.pop().filter(|_| source.is_empty()) {
-            source = format!("(embedded image {})", self.kept.embedded.len() + 1);
-            self.kept.embedded.insert(resolve(path, &source), layer_data::base64(&data.text)?);
+            source = format!("(embedded image {})", self.extracted.embedded.len() + 1);
+            self.extracted.embedded.insert(resolve(path, &source), layer_data::base64(&data.text)?);
         }
         image.set("source", source);
         image.set("width", 0);
@@ -183,7 +183,7 @@ impl Files {
 
     fn mend_object(&mut self, object: &mut Element, path: &Path, root: &str) -> Result<(), Fault> {
         let gid = crate::draw::Tile(object.number("gid")?).number();
-        if root == "map" && gid != 0 && self.kept.first_gids.iter().all(|&first| gid < first) {
+        if root == "map" && gid != 0 && self.extracted.first_gids.iter().all(|&first| gid < first) {
             let id = object.get("id").unwrap_or_default();
             return Err(format!("object {id} shows tile {gid}, which no tileset has").into());
         }
@@ -206,7 +206,7 @@ impl Files {
         let data = layer.children.extract_if(.., |child| child.name == "data").last().unwrap_or_default();
         let blocks = layer_data::read(layer, &data, &mut self.stored_cells)
             .map_err(|problem| format!("layer \"{}\": {problem}", layer.get("name").unwrap_or_default()))?;
-        self.kept.layers.push(blocks);
+        self.extracted.layers.push(blocks);
         layer.set("width", 0);
         layer.set("height", 0);
         Ok(())

@@ -40,6 +40,7 @@ pub(super) fn project(grid: &Grid, at: Vec2) -> Vec2 {
 
 /// The cells that Tiled counts as a map's own: for an infinite one, the squares of 16 that hold a tile.
 pub(super) fn cell_bounds(map: &tiled::Map, layers: &[Vec<Block>]) -> Rect {
+    const CHUNK_SIDE: i32 = 16;
     if !map.infinite() {
         return Rect::new(0, 0, map.width, map.height);
     }
@@ -48,7 +49,9 @@ pub(super) fn cell_bounds(map: &tiled::Map, layers: &[Vec<Block>]) -> Rect {
     if low.x > high.x {
         return Rect::new(0, 0, 1, 1);
     }
-    let (low, high): (IVec2, IVec2) = (low & !15, (high | 15) + 1);
+    let chunk = IVec2::splat(CHUNK_SIDE);
+    let low = low.div_euclid(chunk) * chunk;
+    let high = (high.div_euclid(chunk) + 1) * chunk;
     Rect::new(low.x, low.y, (high.x - low.x) as u32, (high.y - low.y) as u32)
 }
 
@@ -56,8 +59,9 @@ pub(super) fn cell_bounds(map: &tiled::Map, layers: &[Vec<Block>]) -> Rect {
 pub(super) fn export_bounds(map: &MapData, cells: Rect, offsets: &[Vec2]) -> Rect {
     let inner = map.grid.bounds(cells);
     let margin = |sign: f32| offsets.iter().fold(Vec2::ZERO, |most, &offset| most.max(offset * sign)).ceil().as_dvec2();
-    let (corner, size) =
-        (DVec2::new(inner.x.into(), inner.y.into()), DVec2::new(inner.width.into(), inner.height.into()));
-    let (corner, size) = (corner - margin(-1.0), size + margin(-1.0) + margin(1.0));
+    let corner = DVec2::new(inner.x.into(), inner.y.into());
+    let size = DVec2::new(inner.width.into(), inner.height.into());
+    let corner = corner - margin(-1.0);
+    let size = size + margin(-1.0) + margin(1.0);
     Rect::new(corner.x as i32, corner.y as i32, size.x as u32, size.y as u32)
 }

@@ -13,6 +13,8 @@ use crate::Rect;
 
 /// The most cells that a map file may store, over all its layers: eight layers of 4096×4096.
 pub const MAX_MAP_CELLS: u64 = 1 << 27;
+/// Past this, an `f32` no longer tells one cell from the next.
+const FARTHEST_CELL: i64 = 1 << 24;
 
 /// A rectangle of cells, and their global ids row by row.
 pub(super) struct Block {
@@ -43,7 +45,7 @@ pub(super) fn read(layer: &Element, data: &Element, cell_count: &mut u64) -> Res
         let area = Rect::new(at.x, at.y, sized.number("width")?, sized.number("height")?);
         let count = area.extent().area();
         *cell_count = cell_count.saturating_add(count);
-        if *cell_count > MAX_MAP_CELLS || at.as_i64vec2().abs().max_element() > 1 << 24 {
+        if *cell_count > MAX_MAP_CELLS || at.as_i64vec2().abs().max_element() > FARTHEST_CELL {
             return Err(format!("its cells, {area}, take the map past the limit of {MAX_MAP_CELLS}; split the map"));
         }
         let gids = decode(data, text, count as usize)?;
@@ -58,7 +60,7 @@ pub(super) fn read(layer: &Element, data: &Element, cell_count: &mut u64) -> Res
 
 /// Stops one past `count`, so that data which inflates without end costs no more than its layer claims.
 fn decode(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> {
-    const CURE: &str = "choose CSV, or Base64 with zlib, gzip or Zstandard, in Tiled's map properties";
+    const FIX: &str = "choose CSV, or Base64 with zlib, gzip or Zstandard, in Tiled's map properties";
     match data.get("encoding").unwrap_or("csv") {
         "csv" => {
             let gid = |text: &str| text.parse().map_err(|_| format!("\"{text:.20}\" is not a tile number"));
@@ -72,13 +74,13 @@ fn decode(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> 
                 "zlib" => Box::new(flate2::bufread::ZlibDecoder::new(&packed[..])),
                 "gzip" => Box::new(flate2::bufread::GzDecoder::new(&packed[..])),
                 "zstd" => Box::new(zstd::Decoder::with_buffer(&packed[..]).map_err(damaged)?),
-                other => return Err(format!("the compression \"{other}\" is not supported; {CURE}")),
+                other => return Err(format!("the compression \"{other}\" is not supported; {FIX}")),
             };
             let mut bytes = Vec::new();
             reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(damaged)?;
             Ok(bytes.as_chunks().0.iter().map(|&gid| u32::from_le_bytes(gid)).collect())
         }
-        other => Err(format!("the encoding \"{other}\" is not supported; {CURE}")),
+        other => Err(format!("the encoding \"{other}\" is not supported; {FIX}")),
     }
 }
 

@@ -26,14 +26,14 @@ use crate::{Color, Error, Rect, Result};
 /// ```
 pub fn tiled_map(path: impl AsRef<Path>) -> Result<MapData> {
     let path = path.as_ref();
-    let files::Parsed { map, kept } = files::parse(path)?;
+    let files::Parsed { map, extracted } = files::parse(path)?;
     let mut reader = LayerReader {
         path,
         data: MapData::new(geometry::grid(&map).map_err(|problem| Error::file(path, problem))?),
-        library: Library::new(kept.embedded),
-        area: geometry::cell_bounds(&map, &kept.layers),
-        blocks: kept.layers.into_iter(),
-        first_gids: kept.first_gids,
+        library: Library::new(extracted.embedded),
+        area: geometry::cell_bounds(&map, &extracted.layers),
+        blocks: extracted.layers.into_iter(),
+        first_gids: extracted.first_gids,
         offsets: Vec::new(),
         tinted: Vec::new(),
         cell_bytes: 0,
@@ -103,8 +103,8 @@ impl LayerReader<'_> {
                 "multiply" => BlendMode::Multiply,
                 "screen" => BlendMode::Screen,
                 other => {
-                    let cure = "use normal, add, multiply or screen";
-                    return Err(fault(format!("the blend mode \"{other}\" is not supported; {cure}")));
+                    let fix = "use normal, add, multiply or screen";
+                    return Err(fault(format!("the blend mode \"{other}\" is not supported; {fix}")));
                 }
             },
         };

@@ -28,7 +28,9 @@ pub(super) fn use_pale_art(map: &mut MapData, tinted_layers: &[usize]) {
             continue;
         }
         layer.first_tile = *first_tile.get_or_insert_with(|| {
-            let (first, mut tiles, mut differs) = (map.tiles.len() as u32, map.tiles.clone(), false);
+            let first = map.tiles.len() as u32;
+            let mut tiles = map.tiles.clone();
+            let mut differs = false;
             for art in tiles.iter_mut().flatten() {
                 let image = pale_copy(&mut map.images, art.image);
                 differs |= std::mem::replace(&mut art.image, image) != image;

@@ -19,6 +19,7 @@ const LEAST_THRESHOLD: f32 = 1e-6;
 
 /// How light brighter than white is fitted into a display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "tonemapping")]
 pub enum ToneMap {
     /// Leaves all but the brightest colours as they are, and rolls those off towards white. It suits 2D art.
     #[default]

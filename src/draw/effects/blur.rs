@@ -27,6 +27,7 @@ const FLAT_DEVIATION: f32 = 4.0;
 
 /// A Gaussian blur. Pixels past the edge repeat the edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(alias = "Gaussian")]
 pub struct Blur {
     /// How far a pixel spreads, in pixels of the source: three standard deviations. Any radius from 0 up will do.
     pub radius: f32,

@@ -69,7 +69,8 @@ impl Effect for ColorMatrix {
     fn record(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image, target: &Image) -> Result<()> {
         ensure!(self.matrix.is_finite() && self.offset.is_finite(), Value, "{self:?} must hold finite numbers");
         let [x, y, z, w] = self.matrix.to_cols_array_2d();
-        let (inputs, push) = (&[fitted(source, target)], [x, y, z, w, self.offset.into()]);
+        let inputs = &[fitted(source, target)];
+        let push = [x, y, z, w, self.offset.into()];
         let pass = Pass::new("colour matrix", built_in!("effects/color_matrix.frag")?, inputs);
         chain.draw(frame, &Pass { push: push.as_flattened(), ..pass }, target)
     }

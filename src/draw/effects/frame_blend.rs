@@ -34,7 +34,9 @@ impl FrameBlend {
 
 impl Effect for FrameBlend {
     fn record(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image, target: &Image) -> Result<()> {
-        let (count, most, total) = (self.weights.len(), Self::MAX_FRAMES, self.weights.iter().sum::<f32>());
+        let count = self.weights.len();
+        let most = Self::MAX_FRAMES;
+        let total = self.weights.iter().sum::<f32>();
         ensure!((1..=most).contains(&count), Value, "FrameBlend has {count} weights; give it 1 to {most}");
         self.weights.iter().try_for_each(|&weight| check_amount("a weight of FrameBlend", weight))?;
         ensure!(total.is_normal(), Value, "FrameBlend's weights add up to {total}; make one of them more than 0");
@@ -45,10 +47,11 @@ impl Effect for FrameBlend {
             self.history.step(frame, &desc, count.max(2) as u32, Resize::Scale, |frame, ring, new| {
                 let step = ring.latest();
                 if new { ring.seed(frame, source) } else { frame.copy_image(source, step.target(), None) }?;
-                let (mut inputs, mut push) =
-                    ([fitted(step.target(), target); Self::MAX_FRAMES], [0.0; Self::MAX_FRAMES]);
+                let mut inputs = [fitted(step.target(), target); Self::MAX_FRAMES];
+                let mut push = [0.0; Self::MAX_FRAMES];
                 for (age, weight) in self.weights.iter().enumerate() {
-                    (inputs[age], push[age]) = (fitted(step.past(age as u32)?, target), weight / total);
+                    inputs[age] = fitted(step.past(age as u32)?, target);
+                    push[age] = weight / total;
                 }
                 let pass = Pass::new("blend", built_in!("effects/frame_blend.frag")?, &inputs);
                 chain.draw(frame, &Pass { push: &push, variant: count as u32, ..pass }, target)

@@ -12,7 +12,9 @@ use crate::gpu::{Format, Frame, Image, ImageDesc, Resize, Target, built_in};
 /// A quarter of a level of 8 bits: it rounds to nothing.
 const CUT_OFF: f32 = 1.0 / 1024.0;
 /// The slope of the sRGB curve at black.
-const STORED_PER_LINEAR: f32 = 12.92;
+const ENCODED_PER_LINEAR: f32 = 12.92;
+/// The variant of shaders/effects/decay.frag that follows those of [`TrailMode`].
+const FADE_VARIANT: u32 = 2;
 
 /// How [`Trails`] join the new picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,7 +73,7 @@ impl Fade {
 
     /// The effect for a frame that comes `delta` seconds after the one before.
     pub fn after(&self, delta: f32) -> impl Effect + '_ {
-        Decay { name: "fade", variant: 2, half_life: self.half_life, delta, history: &self.history }
+        Decay { name: "fade", variant: FADE_VARIANT, half_life: self.half_life, delta, history: &self.history }
     }
 
     /// Forgets the past, so that the next picture shows at once.
@@ -96,7 +98,7 @@ impl Effect for Decay<'_> {
         let desc = ImageDesc { linear_light, ..ImageDesc::new(self.name, target.extent(), Format::Rgba32Float) };
         self.history.step(frame, &desc, 2, Resize::Scale, |frame, ring, new| {
             let keep = if new || self.half_life == 0.0 { 0.0 } else { (-self.delta / self.half_life).exp2() };
-            let push = &[keep, if linear_light { CUT_OFF / STORED_PER_LINEAR } else { CUT_OFF }];
+            let push = &[keep, if linear_light { CUT_OFF / ENCODED_PER_LINEAR } else { CUT_OFF }];
             let step = ring.latest();
             let inputs = &[fitted(source, target), step.previous().nearest()];
             let pass =

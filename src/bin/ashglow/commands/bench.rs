@@ -71,7 +71,7 @@ fn parse_rate(text: &str) -> Result<f64, &'static str> {
 }
 
 /// One run of one scene.
-struct Job<'a> {
+struct Case<'a> {
     name: Cow<'a, str>,
     variant: Option<String>,
     given: Given,
@@ -136,7 +136,7 @@ impl Args {
     }
 
     /// Every run, with its names, values and files checked.
-    fn jobs(&self) -> Result<Vec<Job<'_>>> {
+    fn cases(&self) -> Result<Vec<Case<'_>>> {
         let names: Vec<&Path> = match &self.scenes[..] {
             [] if self.sweep.is_some() || self.target_fps.is_some() => vec![Path::new(scenes::DEFAULT)],
             [] => scenes::names().filter(|&name| name != FLAT_SCENE).map(Path::new).collect(),
@@ -148,14 +148,15 @@ impl Args {
         };
         let runs = names.into_iter().flat_map(|name| variants.iter().cloned().map(move |variant| (name, variant)));
         runs.map(|(name, (variant, given, options))| {
-            Ok(Job { name: name.to_string_lossy(), variant, given, recipe: scenes::find(name, &options)? })
+            Ok(Case { name: name.to_string_lossy(), variant, given, recipe: scenes::find(name, &options)? })
         })
         .collect()
     }
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let (outputs, jobs) = (args.outputs()?, args.jobs()?);
+    let outputs = args.outputs()?;
+    let cases = args.cases()?;
     // Without the handler, Ctrl-C ends the program as usual, which is no reason to refuse to run.
     let _ = ctrlc::set_handler(|| {
         if STOP.swap(true, Ordering::Relaxed) {
@@ -163,7 +164,7 @@ pub fn run(args: &Args) -> Outcome {
         }
     });
     let &Args { frames, warmup, statistics, .. } = args;
-    let progress = progress_bar(args.target_fps.is_none().then(|| jobs.len() as u64 * u64::from(warmup + frames)));
+    let progress = progress_bar(args.target_fps.is_none().then(|| cases.len() as u64 * u64::from(warmup + frames)));
     let mut bench = Bench::new(&BenchDesc { device: args.options.gpu.desc(), frames, warmup, statistics })?;
     bench.watch(|now| {
         if now.frame == 1 {
@@ -177,7 +178,7 @@ pub fn run(args: &Args) -> Outcome {
         if STOP.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
 
-    let ran = jobs.into_iter().try_for_each(|Job { name, variant, given, mut recipe }| match args.target_fps {
+    let ran = cases.into_iter().try_for_each(|Case { name, variant, given, mut recipe }| match args.target_fps {
         None => bench.run_variant(&name, variant.as_deref(), |device| Stepped::new(device, &recipe, given)),
         Some(fps) => bench.find_capacity(&name, fps, MOST_SPRITES, |device, count| {
             recipe.setup.options.count = Some(count);

@@ -126,7 +126,8 @@ pub fn run(args: &Args) -> Outcome {
         true => args.check_stream().map(|()| Vec::new())?,
         false => args.prepare_folder(&scene.outputs())?,
     };
-    let (extent, extension) = (scene.outputs().picture().extent(), args.extension());
+    let extent = scene.outputs().picture().extent();
+    let extension = args.extension();
     let sink = if args.streams() { Sink::Stream } else { Sink::Files { folder: &args.out, extension } };
     if args.streams() {
         // Raw frames have no header, so the reader must be told.

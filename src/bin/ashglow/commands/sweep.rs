@@ -28,7 +28,8 @@ fn parser() -> Command {
 
 /// The id and the name of each option that takes a value and shapes the scene.
 fn shaping() -> Vec<(String, String)> {
-    let (all, device) = (parser(), DeviceOptions::augment_args(Command::new("ashglow")));
+    let all = parser();
+    let device = DeviceOptions::augment_args(Command::new("ashglow"));
     let own = all.get_arguments().filter(|&option| device.get_arguments().all(|other| other != option));
     let valued = own.filter(|option| option.get_action().takes_values());
     valued.filter_map(|option| Some((option.get_id().to_string(), option.get_long()?.to_owned()))).collect()
@@ -99,7 +100,8 @@ impl Sweep {
     /// Each run's variant, its values, and the options that those make.
     pub fn variants(&self, base: &Given) -> Result<Vec<(Option<String>, Given, SceneOptions)>, Error> {
         let variant = |value: &OsString| {
-            let (variant, given) = (format!("{}={}", self.option, value.display()), base.with(&self.option, value));
+            let variant = format!("{}={}", self.option, value.display());
+            let given = base.with(&self.option, value);
             let options = given.options().map_err(|error| {
                 let message = error.to_string();
                 let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");

@@ -25,7 +25,9 @@ fn paint(side: u32, shade: impl Fn(Vec2) -> (Vec3, f32)) -> Bitmap {
 /// A cut stone with so many corners, seen from above: a flat table, and a crown of triangular facets around it.
 pub fn gem(side: u32, hue: u32, corners: u32) -> Bitmap {
     const TABLE: f32 = 0.52;
-    let (wedge, hue, pixel) = (TAU / corners as f32, rgb(hue), 2.0 / side as f32);
+    let wedge = TAU / corners as f32;
+    let hue = rgb(hue);
+    let pixel = 2.0 / side as f32;
     paint(side, |point| {
         // In the frame of the nearest side, x runs out to 1 at that side, and y to ±1 at its corners.
         let outwards = Vec2::from_angle(((point.to_angle() / wedge).floor() + 0.5) * wedge);
@@ -46,7 +48,8 @@ pub fn gem(side: u32, hue: u32, corners: u32) -> Bitmap {
 /// A point of light with a white heart and four rays.
 pub fn spark(side: u32, hue: u32) -> Bitmap {
     paint(side, |point| {
-        let (out, across) = (point.length(), point.abs().min_element());
+        let out = point.length();
+        let across = point.abs().min_element();
         let rays = (1.0 - out).max(0.0) * (-across * 11.0).exp() * 1.3;
         let light = rays + 1.5 * (-out * out * 11.0).exp() + 0.25 * (1.0 - out).max(0.0).powi(2);
         (rgb(hue).lerp(Vec3::ONE, (light * 0.55 - 0.5).clamp(0.0, 0.9)), light)
@@ -120,7 +123,8 @@ const INKS: &str = ".osblwy";
 
 /// A creature of the night, 32 pixels a side, as 8-bit palette art whose index 0 is transparent.
 pub fn character(hue: u32) -> Result<Bitmap> {
-    let (body, cream) = (rgb(hue), rgb(0xfff8e7));
+    let body = rgb(hue);
+    let cream = rgb(0xfff8e7);
     let palette = [rgb(0xff00ff), rgb(0x1a1428), body * 0.62, body, body.lerp(cream, 0.6), cream, rgb(0xffd96b)];
     let kind = HUES.iter().position(|&known| known == hue).unwrap_or(0) % 3;
     let index = |x: usize, y: usize| {

@@ -61,7 +61,8 @@ impl Recipe {
         if let Some((path, extent)) = options.image.as_ref().zip(image.as_ref().map(Bitmap::extent).filter(too_large)) {
             return Err(Error::file(path, format!("it is {extent}, but {limit}; scale it down")));
         }
-        let (samples, support) = (options.samples, device.adapter().support(Format::Rgba8));
+        let samples = options.samples;
+        let support = device.adapter().support(Format::Rgba8);
         if !support.has_samples(samples) {
             let counts = support.samples().map(|count| count.to_string()).collect::<Vec<_>>().join(" or ");
             let name = &device.adapter().name;

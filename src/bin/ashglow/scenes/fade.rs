@@ -11,7 +11,7 @@ const STEP_IN_A_WINDOW: f32 = 0.25;
 /// White is black after 22 steps, and a window then starts again.
 const STEPS_IN_A_WINDOW: u32 = 24;
 
-struct Fade {
+struct FadeScene {
     /// Integers, because drivers may round a normalised value either way.
     levels: PingPong,
     /// The same levels, as a window can show them.
@@ -25,7 +25,7 @@ pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
     let extent = options.size.unwrap_or(Extent::new(64, 64));
     let white = |label, format, clear| ImageDesc { clear: Some(clear), ..ImageDesc::new(label, extent, format) };
     let levels = white("fade", Format::Rgba8Uint, Clear::Uint([255; 4]));
-    Ok(Box::new(Fade {
+    Ok(Box::new(FadeScene {
         levels: PingPong::images(device, &levels, options.buffers.unwrap_or(2))?,
         picture: Image::new(device, &white("picture", Format::Rgba8, Color::WHITE.into()))?,
         pipeline: GraphicsPipeline::fullscreen(device, "fade", &shader!("fade.frag")?)?,
@@ -34,7 +34,7 @@ pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
     }))
 }
 
-impl Demo for Fade {
+impl Demo for FadeScene {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
         if let Some(input) = tick.input {
             if input.pressed(Key::KeyR) || self.steps == STEPS_IN_A_WINDOW {
@@ -45,7 +45,8 @@ impl Demo for Fade {
             if self.until_next_step > 0.0 {
                 return Ok(());
             }
-            (self.until_next_step, self.steps) = (STEP_IN_A_WINDOW, self.steps + 1);
+            self.until_next_step = STEP_IN_A_WINDOW;
+            self.steps += 1;
         }
         let step = self.levels.advance(frame);
         let targets = [step.target().clone(), self.picture.clone()];

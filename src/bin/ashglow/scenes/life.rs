@@ -75,8 +75,8 @@ impl Life {
         let now = held.map(|input| input.cursor / self.cell as f32);
         let before = std::mem::replace(&mut self.stroke, now);
         let Some((input, to)) = held.zip(now) else { return [0.0; 6] };
-        let (from, (radius, alive)) =
-            (before.unwrap_or(to), if input.down(Button::Left) { (1.5, 1.0) } else { (8.0, 0.0) });
+        let from = before.unwrap_or(to);
+        let (radius, alive) = if input.down(Button::Left) { (1.5, 1.0) } else { (8.0, 0.0) };
         [from.x, from.y, to.x, to.y, radius, alive]
     }
 }
@@ -92,7 +92,8 @@ impl Demo for Life {
         if tick.pressed(Key::KeyC) {
             self.world.clear(frame)?;
         }
-        let (step, brush) = (self.world.advance(frame), self.brush(tick));
+        let step = self.world.advance(frame);
+        let brush = self.brush(tick);
         frame.fullscreen_pass(&self.rule, step.target(), &[step.previous().nearest()], bytemuck::bytes_of(&brush))?;
         self.generation += 1;
         // In a window the dead glow on for a moment, or every blinker would strobe.

@@ -90,9 +90,11 @@ impl Mrt {
             }
             Subject::Flower { jewels, count, phase } => {
                 self.scene.reset(Color::hex(0x141029));
-                let (golden, spacing) = (PI * (3.0 - 5_f32.sqrt()), size.length() * 0.52 / (*count as f32).sqrt());
+                let golden = PI * (3.0 - 5_f32.sqrt());
+                let spacing = size.length() * 0.52 / (*count as f32).sqrt();
                 self.scene.extend((0..*count).map(|index| {
-                    let (out, angle) = ((index as f32 + 0.5).sqrt(), index as f32 * golden + phase + time * 0.1);
+                    let out = (index as f32 + 0.5).sqrt();
+                    let angle = index as f32 * golden + phase + time * 0.1;
                     let swell = 1.45 + 0.35 * (out * 0.7 - time * 1.5).sin();
                     // Indices that differ by 21 lie on one of the spirals that the eye follows.
                     let jewel = &jewels[index as usize % 21 * 8 % 21 * jewels.len() / 21];
@@ -107,7 +109,8 @@ impl Mrt {
         let onward = [Key::KeyM, Key::ArrowRight].into_iter().any(|key| input.pressed(key));
         self.chosen = (self.chosen + usize::from(onward) + 2 * usize::from(input.pressed(Key::ArrowLeft))) % 3;
         let Some(screen) = &self.screen else { return Ok(()) };
-        let (size, unit) = (screen.extent().as_vec2(), input.scale);
+        let size = screen.extent().as_vec2();
+        let unit = input.scale;
         // An enlarged picture keeps its pixels.
         let enlarged = scale_to_fit(self.targets.extent(), size) >= 1.0;
         let sampler = if enlarged { Sampler::NEAREST } else { Sampler::LINEAR };
@@ -122,7 +125,8 @@ impl Mrt {
         self.scene.sprite(Sprite::rectangle(inset).at(corner).tint(Color::BLACK));
         self.scene.sprite(Sprite::new(&source).at(corner).size(inset));
         let words = format!("Attachment {}: {}   ·   M for the next", self.chosen, NAMES[self.chosen]);
-        let (caption, top) = (Text::new(&words).size(14.0 * unit).centered(), vec2(size.x * 0.5, 30.0 * unit));
+        let caption = Text::new(&words).size(14.0 * unit).centered();
+        let top = vec2(size.x * 0.5, 30.0 * unit);
         let pill = caption.measure() + vec2(28.0, 12.0) * unit;
         self.scene.sprite(Sprite::rounded_box(pill, pill.y, 0.0).centered().at(top).tint(Color::BLACK.with_alpha(0.8)));
         self.scene.text(caption.at(top));

@@ -35,7 +35,8 @@ struct Ripples {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
-    let (extent, depth) = (options.size.unwrap_or(DEFAULT_SIZE), options.buffers.unwrap_or(3));
+    let extent = options.size.unwrap_or(DEFAULT_SIZE);
+    let depth = options.buffers.unwrap_or(3);
     if depth < 3 {
         let why = "ripples reads the last two frames while it writes a third";
         return Err(Error::Limit(format!("--buffers {depth}: {why}; give it 3 or more")));
@@ -93,10 +94,12 @@ impl Demo for Ripples {
         let groups = cells(self.heights.extent(), WORKGROUP);
         frame.scope("waves", |frame| {
             while self.steps < (tick.time * STEPS_A_SECOND).round() as u64 {
-                let (step, drop) = (self.heights.advance(frame), self.drop(tick));
+                let step = self.heights.advance(frame);
+                let drop = self.drop(tick);
                 let [next, now, before] = [step.target(), step.past(1)?, step.past(2)?];
                 let uses = &[Use::overwrite(next), Use::read(now), Use::read(before)];
-                let (bindings, push) = (&[next.storage(), now.storage(), before.storage()], bytemuck::bytes_of(&drop));
+                let bindings = &[next.storage(), now.storage(), before.storage()];
+                let push = bytemuck::bytes_of(&drop);
                 let dispatch = Dispatch { bindings, push, ..Dispatch::groups(groups.width, groups.height, 1) };
                 frame.compute(&ComputeDesc { name: "wave", uses }, |pass| pass.dispatch(&self.wave, &dispatch))?;
                 self.steps += 1;
@@ -105,7 +108,8 @@ impl Demo for Ripples {
         })?;
         frame.fullscreen_pass(&self.slopes, &self.surface, &[self.heights.latest().target().nearest()], &[])?;
 
-        let (size, floor) = (self.screen.extent().as_vec2(), self.floor.extent().as_vec2());
+        let size = self.screen.extent().as_vec2();
+        let floor = self.floor.extent().as_vec2();
         let (zoom, wrap) = if self.covers { ((size / floor).max_element(), Wrap::Mirror) } else { (1.0, Wrap::Repeat) };
         let push = [size, (self.surface.extent().as_vec2() * CELL as f32).recip(), (floor * zoom).recip()];
         let bindings = &[self.surface.linear(), Binding::Sampled(&self.floor, Sampler { wrap, ..Sampler::LINEAR })];

@@ -44,7 +44,8 @@ impl Star {
     fn new(rng: &mut Rng, rank: f32) -> Self {
         let layer = LAYERS.iter().position(|&(share, ..)| rank < share).unwrap_or(0);
         let out = rng.f32().powf(0.8);
-        let (radius, twist) = (0.15 + 0.85 * out, 0.4 - 4.6 * out + 0.3 * (rng.f32() - rng.f32()));
+        let radius = 0.15 + 0.85 * out;
+        let twist = 0.4 - 4.6 * out + 0.3 * (rng.f32() - rng.f32());
         // Hot in the middle and cool at the rim, with each hue reaching into its neighbours'.
         let hue = ((out + 0.16 * (rng.f32() - rng.f32())) * HUES.len() as f32) as usize;
         Self {
@@ -59,7 +60,7 @@ impl Star {
     }
 }
 
-struct Sprites {
+struct Galaxy {
     painter: Painter,
     /// Sparks and then gems, in each hue. With `--image`, all are that.
     looks: Vec<ScaledTexture>,
@@ -73,7 +74,8 @@ struct Sprites {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
-    let (extent, count) = (options.size.unwrap_or(DEFAULT_SIZE), options.count.unwrap_or(DEFAULT_COUNT));
+    let extent = options.size.unwrap_or(DEFAULT_SIZE);
+    let count = options.count.unwrap_or(DEFAULT_COUNT);
     let mut painter = options.painter(device)?;
     let mut add = |bitmap: &Bitmap, mipmaps: bool| {
         let texture = painter.add_texture_with(bitmap, &TextureDesc { mipmaps, ..TextureDesc::default() })?;
@@ -93,9 +95,10 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
         }
     };
     system.truncate(count as usize / 2);
-    let (stars, mut rng) = (count - system.len() as u32, Rng::with_seed(options.seed));
+    let stars = count - system.len() as u32;
+    let mut rng = Rng::with_seed(options.seed);
     let desc = CanvasDesc { ids: true, depth_stencil: true, samples: options.samples, ..CanvasDesc::new(extent) };
-    Ok(Box::new(Sprites {
+    Ok(Box::new(Galaxy {
         stars: try_collect((0..stars).map(|index| Star::new(&mut rng, (index as f32 + 0.5) / stars as f32)), "stars")?,
         painter,
         looks,
@@ -107,7 +110,7 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
     }))
 }
 
-impl Sprites {
+impl Galaxy {
     fn arrange(&mut self, time: f32) {
         let half = self.canvas.extent().as_vec2() / 2.0;
         let zoom = (half * 2.0 / DEFAULT_SIZE.as_vec2()).min_element().max(1.0);
@@ -116,7 +119,8 @@ impl Sprites {
             let around = Vec2::from_angle(star.phase + star.speed * time);
             // A star swells as it passes through an arm.
             let swell = 0.5 + 0.75 * around.dot(vec2(0.87, -0.5)).powi(4);
-            let ((texture, scale), shade) = (&self.looks[usize::from(star.look)], LAYERS[usize::from(star.layer)].2);
+            let (texture, scale) = &self.looks[usize::from(star.look)];
+            let shade = LAYERS[usize::from(star.layer)].2;
             let sprite = Sprite::new(texture).centered().at(half + half * (star.axes * around));
             let sprite = sprite.scale(scale * star.size * swell * zoom).rotation(star.spin * time);
             sprite.tint(Color::rgb(shade, shade, shade)).layer(star.layer.into()).id(id)
@@ -133,17 +137,19 @@ impl Sprites {
     }
 }
 
-impl Demo for Sprites {
+impl Demo for Galaxy {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
         self.arrange(tick.time as f32);
         self.painter.draw(frame, &self.canvas, &self.scene)?;
-        let (step, push) = (self.trail.advance(frame), TRAIL_KEEP.powf(tick.delta).extend(tick.delta).to_array());
+        let step = self.trail.advance(frame);
+        let push = TRAIL_KEEP.powf(tick.delta).extend(tick.delta).to_array();
         let bindings = [self.canvas.color().nearest(), step.previous().nearest()];
         frame.fullscreen_pass(&self.fade, step.target(), &bindings, bytemuck::bytes_of(&push))
     }
 
     fn outputs(&self) -> Outputs {
-        let (colors, others) = (vec![self.trail.latest().target().clone()], vec![self.canvas.color().clone()]);
+        let colors = vec![self.trail.latest().target().clone()];
+        let others = vec![self.canvas.color().clone()];
         Outputs { colors, others, ..Outputs::from(&self.canvas) }.with_history(&self.trail)
     }
 

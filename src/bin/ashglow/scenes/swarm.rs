@@ -22,7 +22,8 @@ struct Swarm {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
-    let (mut painter, mut rng) = (options.painter(device)?, fastrand::Rng::with_seed(options.seed));
+    let mut painter = options.painter(device)?;
+    let mut rng = fastrand::Rng::with_seed(options.seed);
     let textures: Vec<_> = match image {
         Some(image) => vec![painter.add_texture(image)?],
         None => art::jewels(SIDE).map(|jewel| painter.add_texture(&jewel)).collect::<Result<_>>()?,
@@ -46,7 +47,8 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
 
 impl Demo for Swarm {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
-        let (step, parts) = ([self.world.x, self.world.y, tick.delta, tick.time as f32], self.sprites.parts());
+        let step = [self.world.x, self.world.y, tick.delta, tick.time as f32];
+        let parts = self.sprites.parts();
         let uses: Vec<_> = parts.iter().map(Use::write).collect();
         frame.compute(&ComputeDesc { name: "move", uses: &uses }, |pass| {
             parts.iter().try_for_each(|part| {

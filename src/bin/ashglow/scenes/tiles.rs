@@ -19,7 +19,7 @@ const GLIDE: f32 = 1.2;
 
 /// Something on its way from one cell to another.
 #[derive(Clone, Copy)]
-struct Piece {
+struct Glider {
     texture: Texture,
     from: usize,
 }
@@ -27,9 +27,9 @@ struct Piece {
 struct Tiles {
     painter: Painter,
     /// By cell.
-    tiles: Vec<Piece>,
+    tiles: Vec<Glider>,
     /// Each with the cell that it is going to.
-    characters: Vec<(Piece, usize)>,
+    characters: Vec<(Glider, usize)>,
     /// From 0 to 1.
     progress: f32,
     rng: Rng,
@@ -39,16 +39,17 @@ struct Tiles {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Built {
-    let (mut painter, mut rng) = (options.painter(device)?, Rng::with_seed(options.seed));
+    let mut painter = options.painter(device)?;
+    let mut rng = Rng::with_seed(options.seed);
     let mut add = |bitmap: &ashglow::Bitmap| painter.add_texture_with(bitmap, &TextureDesc::NEAREST);
     let kinds = (0..4).map(|kind| add(&art::tile(kind))).collect::<Result<Vec<_>>>()?;
     let looks = match image {
         Some(image) => vec![add(image)?],
         None => art::HUES.into_iter().map(|hue| add(&art::character(hue)?)).collect::<Result<_>>()?,
     };
-    let tiles = (0..CELLS * CELLS).map(|from| Piece { texture: kinds[rng.usize(..kinds.len())], from }).collect();
+    let tiles = (0..CELLS * CELLS).map(|from| Glider { texture: kinds[rng.usize(..kinds.len())], from }).collect();
     let character =
-        |index: u32| (Piece { texture: looks[index as usize % looks.len()], from: 0 }, rng.usize(..CELLS * CELLS));
+        |index: u32| (Glider { texture: looks[index as usize % looks.len()], from: 0 }, rng.usize(..CELLS * CELLS));
     let characters = try_collect((0..options.count.unwrap_or(CHARACTERS)).map(character), "characters")?;
     let desc = CanvasDesc::new(options.size.unwrap_or(Extent::new(480, 480)));
     let map = Canvas::new(device, &CanvasDesc { label: "map", ..desc })?;
@@ -84,7 +85,7 @@ impl Demo for Tiles {
         // New places on every frame flicker hard, so only runs without a window have them.
         self.progress = if tick.input.is_some() { (self.progress + tick.delta / GLIDE).min(1.0) } else { 1.0 };
         let eased = self.progress * self.progress * (3.0 - 2.0 * self.progress);
-        let sprite = |piece: &Piece, cell: usize| {
+        let sprite = |piece: &Glider, cell: usize| {
             Sprite::new(&piece.texture).size([CELL; 2]).at(corner(piece.from).lerp(corner(cell), eased).round())
         };
         let zoom = self.map.extent().as_vec2().min_element() / (CELLS as f32 * CELL);

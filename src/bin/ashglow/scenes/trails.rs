@@ -32,7 +32,7 @@ struct Push {
     delta: f32,
 }
 
-struct Trails {
+struct TrailsScene {
     ring: PingPong,
     pipeline: GraphicsPipeline,
     angle: f32,
@@ -40,8 +40,9 @@ struct Trails {
 }
 
 pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
-    let (extent, depth) = (options.size.unwrap_or(DEFAULT_SIZE), options.buffers.unwrap_or(3));
-    Ok(Box::new(Trails {
+    let extent = options.size.unwrap_or(DEFAULT_SIZE);
+    let depth = options.buffers.unwrap_or(3);
+    Ok(Box::new(TrailsScene {
         ring: PingPong::images(device, &hdr("trails", extent), depth)?,
         pipeline: pipeline(device, depth)?,
         angle: 0.0,
@@ -50,7 +51,8 @@ pub fn build(device: &Device, Setup { options, .. }: &Setup) -> Built {
 }
 
 fn pipeline(device: &Device, depth: u32) -> Result<GraphicsPipeline> {
-    let (vertex, fragment) = (Shader::fullscreen()?, shader!("trails.frag")?);
+    let vertex = Shader::fullscreen()?;
+    let fragment = shader!("trails.frag")?;
     let desc = GraphicsPipelineDesc::new("trails", &vertex, &fragment);
     GraphicsPipeline::new(device, &GraphicsPipelineDesc { constants: &[depth - 1], ..desc })
 }
@@ -58,11 +60,12 @@ fn pipeline(device: &Device, depth: u32) -> Result<GraphicsPipeline> {
 /// The lights run round a flower, whose petals slowly open and close. Any faster, and they would leave beads at 30 fps.
 fn light(index: usize, time: f64) -> Vec2 {
     let around = |speed: f64, phase: f32| Vec2::from_angle((time * speed % std::f64::consts::TAU) as f32 + phase);
-    let (phase, open) = (TAU * index as f32 / LIGHTS as f32, 0.16 + 0.04 * around(0.23, 0.0).y);
+    let phase = TAU * index as f32 / LIGHTS as f32;
+    let open = 0.16 + 0.04 * around(0.23, 0.0).y;
     (around(0.45, phase) * (0.42 - open) + around(-1.55, phase) * open) * vec2(1.55, 1.0)
 }
 
-impl Demo for Trails {
+impl Demo for TrailsScene {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
         let next = if self.ring.depth() < 4 { self.ring.depth() + 1 } else { 2 };
         let keys = [(Key::Digit2, 2), (Key::Digit3, 3), (Key::Digit4, 4), (Key::KeyB, next)];
@@ -71,7 +74,8 @@ impl Demo for Trails {
             self.ring.set_depth(frame, depth)?;
         }
         self.angle = (self.angle + GOLDEN_ANGLE) % TAU;
-        let (step, count) = (self.ring.advance(frame), self.ring.depth() - 1);
+        let step = self.ring.advance(frame);
+        let count = self.ring.depth() - 1;
         let push = Push {
             lights: std::array::from_fn(|index| light(index, tick.time)),
             size: self.ring.extent().as_vec2(),

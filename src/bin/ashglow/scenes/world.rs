@@ -28,7 +28,8 @@ struct World {
 }
 
 pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dyn Demo>> {
-    let (mut painter, mut rng) = (options.painter(device)?, fastrand::Rng::with_seed(options.seed));
+    let mut painter = options.painter(device)?;
+    let mut rng = fastrand::Rng::with_seed(options.seed);
     let pictures = match image {
         Some(image) => vec![image.clone()],
         None => art::HUES.into_iter().map(art::character).collect::<Result<_>>()?,
@@ -42,7 +43,9 @@ pub fn build(device: &Device, Setup { options, image }: &Setup) -> Result<Box<dy
     let looks = looks.collect::<Result<Vec<_>>>()?;
 
     let count = options.count.unwrap_or(DEFAULT_COUNT);
-    let (side, mut sprites, mut hoppers) = ((count as f32 * ROOM).sqrt(), Retained::new(), Vec::new());
+    let side = (count as f32 * ROOM).sqrt();
+    let mut sprites = Retained::new();
+    let mut hoppers = Vec::new();
     for id in 0..count {
         // From the top down, so that a sprite stands in front of those above it.
         let position = (vec2(rng.f32(), id as f32 / count as f32) * side).round();

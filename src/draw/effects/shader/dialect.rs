@@ -98,7 +98,9 @@ fn nesting(word: &str) -> i32 {
 
 impl<'a> Code<'a> {
     fn split(text: &'a str) -> Self {
-        let (mut code, mut gap_start, mut rest) = (Self { words: Vec::new(), gaps: Vec::new() }, 0, text.trim_start());
+        let mut code = Self { words: Vec::new(), gaps: Vec::new() };
+        let mut gap_start = 0;
+        let mut rest = text.trim_start();
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 '#' => rest.find('\n').unwrap_or(rest.len()),
@@ -142,7 +144,8 @@ impl<'a> Code<'a> {
 
     /// Whether it is a global or a member of a uniform block, rather than a parameter or a local.
     fn declares_globally(&self, name: &str) -> bool {
-        let (mut depth, mut in_uniform) = (0, false);
+        let mut depth = 0;
+        let mut in_uniform = false;
         self.words.windows(2).any(|pair| {
             depth += nesting(&pair[0]);
             in_uniform = pair[0] == "uniform" || (in_uniform && !(depth == 0 && pair[0] == ";"));
@@ -153,7 +156,9 @@ impl<'a> Code<'a> {
 
     /// For a declaration whose first name is at `first`: where each name is, and the `,` or `;` that ends it.
     fn declarators(&self, first: usize) -> Vec<(usize, usize)> {
-        let (mut found, mut name, mut depth) = (Vec::new(), first, 0);
+        let mut found = Vec::new();
+        let mut name = first;
+        let mut depth = 0;
         for (at, word) in self.words.iter().enumerate().skip(first) {
             depth += nesting(word);
             match (depth, word.as_str()) {
@@ -209,7 +214,8 @@ impl<'a> Code<'a> {
     /// Vulkan has no uniforms outside blocks, and needs a binding for each texture and block. A loose uniform becomes a
     /// global that is read from one new block.
     fn gather_uniforms(&mut self) {
-        let (mut members, mut binding) = (String::new(), FIRST_BINDING);
+        let mut members = String::new();
+        let mut binding = FIRST_BINDING;
         let mut layout = || {
             binding += 1;
             format!("layout(binding = {binding}) uniform")
@@ -221,7 +227,8 @@ impl<'a> Code<'a> {
             let start = self.words[..at].iter().rposition(|word| word.ends_with([';', '}'])).map_or(0, |end| end + 1);
             let placed = self.words[start..at].iter().any(|word| word == "binding" || word == "push_constant");
             let kind_at = at + 1 + usize::from(PRECISIONS.contains(&self.word(at + 1)));
-            let (kind, names) = (self.word(kind_at).to_owned(), self.declarators(kind_at + 1));
+            let kind = self.word(kind_at).to_owned();
+            let names = self.declarators(kind_at + 1);
             if is_vector_or_scalar(&kind) && names.iter().all(|&(name, _)| self.word(name + 1) != "[") {
                 self.words[start..=at].iter_mut().for_each(String::clear);
                 for (name_at, end) in names {

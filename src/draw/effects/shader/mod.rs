@@ -73,7 +73,8 @@ pub struct ShaderEffect {
 impl ShaderEffect {
     /// Loads a GLSL or `.spv` file, which [`reload`](Self::reload) then watches.
     pub fn open(device: &Device, path: impl Into<PathBuf>) -> Result<Self> {
-        let (mut file, blank) = (ShaderFile::new(path), program::blank(device)?);
+        let mut file = ShaderFile::new(path);
+        let blank = program::blank(device)?;
         Ok(Self::with(Program::load(device, &mut file, &blank)?, Some(file), blank))
     }
 
@@ -90,8 +91,16 @@ impl ShaderEffect {
     }
 
     fn with(program: Program, file: Option<ShaderFile>, blank: Image) -> Self {
-        let (settings, pointer, clock, history) = Default::default();
-        Self { history_format: blank.format(), program, file, settings, pointer, clock, history, blank }
+        Self {
+            history_format: blank.format(),
+            program,
+            file,
+            settings: Settings::default(),
+            pointer: Pointer::default(),
+            clock: Staged::default(),
+            history: History::default(),
+            blank,
+        }
     }
 
     /// Sets a uniform, with one number for each of its components. An error names the uniforms that there are.
@@ -101,7 +110,8 @@ impl ShaderEffect {
 
     /// Says where the pointer is, in pixels from the target's top left, and whether it is down. Call it once a frame.
     pub fn set_mouse(&mut self, position: impl Into<Vec2>, down: bool) {
-        let (position, just_pressed) = (position.into(), down && !self.pointer.down);
+        let position = position.into();
+        let just_pressed = down && !self.pointer.down;
         let drag = match self.pointer.drag {
             _ if just_pressed => Some([position; 2]),
             Some([start, _]) if down => Some([start, position]),
@@ -146,7 +156,8 @@ impl ShaderEffect {
             self.settings.fill(&mut bytes, fields, moment);
             bytes
         };
-        let (mut bindings, mut uses) = (SmallVec::<[Binding<'_>; 64]>::new(), SmallVec::<[Use<'_>; 16]>::new());
+        let mut bindings = SmallVec::<[Binding<'_>; 64]>::new();
+        let mut uses = SmallVec::<[Use<'_>; 16]>::new();
         for &(number, feed) in feeds {
             let binding = match (feed, step) {
                 (Feed::Uniforms, _) => frame.upload(&block(shader.uniforms(number).unwrap_or_default()))?.into(),
@@ -183,7 +194,9 @@ impl Effect for Timed<'_> {
     fn record(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image, target: &Image) -> Result<()> {
         let Self(effect, delta) = *self;
         check_amount("the time since the last frame", delta)?;
-        let (program, size, linear_light) = (&effect.program, target.extent(), source.is_linear_light());
+        let program = &effect.program;
+        let size = target.extent();
+        let linear_light = source.is_linear_light();
         let advance = |(time, number): (f64, u32)| (time + f64::from(delta), number.wrapping_add(1));
         let (time, number) = effect.clock.get().map_or((0.0, 0), advance);
         let moment = Moment {

@@ -34,7 +34,8 @@ pub(super) struct Moment {
 impl Moment {
     /// The value of a built-in input, if `field` has the name and the shape of one.
     fn input(&self, field: &Field) -> Option<[f64; 4]> {
-        let (size, Pointer { position, down, drag, just_pressed }) = (self.size.as_vec2(), self.pointer);
+        let size = self.size.as_vec2();
+        let Pointer { position, down, drag, just_pressed } = self.pointer;
         let place = |at: Vec2| if self.from_bottom { Vec2::new(at.x, size.y - at.y) } else { at };
         let sign = |positive: bool| if positive { 1.0 } else { -1.0 };
         let vector = |xy: Vec2, z: f32, w: f32| [xy.x, xy.y, z, w].map(f64::from);

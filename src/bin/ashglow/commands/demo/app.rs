@@ -11,7 +11,7 @@ use ashglow::{Extent, Result};
 
 use super::args::{Args, PRESENT_MODES};
 use super::live_scene::{LiveScene, short_name};
-use super::overlay::{Action, Overlay};
+use super::overlay::{Action, DemoOverlay};
 use super::screenshots::Screenshots;
 use super::stats::{OWN_SCOPE, Stats, milliseconds};
 use crate::options::{PATHS, SceneOptions};
@@ -29,7 +29,7 @@ pub struct DemoApp<'a> {
     live: LiveScene,
     stats: Stats,
     gui: Gui,
-    overlay: Overlay,
+    overlay: DemoOverlay,
     /// What the overlay asked for, to be done at the start of the next frame.
     actions: Vec<Action>,
     screenshots: Screenshots,
@@ -44,7 +44,7 @@ impl<'a> DemoApp<'a> {
         let display = display.map(|size| Extent::new(size.width, size.height)).filter(|size| !size.is_empty());
         host.extent = args.options.size.unwrap_or_else(|| window_size(live.scene.shown().extent(), display));
         let gui = Gui::new(host)?;
-        let overlay = Overlay::new(gui.context(), host, !args.no_overlay);
+        let overlay = DemoOverlay::new(gui.context(), host, !args.no_overlay);
         Ok(Self {
             args,
             live,
@@ -79,7 +79,8 @@ impl<'a> DemoApp<'a> {
         if name == self.live.name {
             live.viewed = self.live.viewed.min(live.viewables().len() - 1);
         }
-        (self.live, self.stats) = (live, Stats::starting_at(frame.number()));
+        self.live = live;
+        self.stats = Stats::starting_at(frame.number());
         self.overlay.forget_error();
         Ok(())
     }
@@ -95,7 +96,9 @@ impl<'a> DemoApp<'a> {
     fn advance(&mut self, frame: &mut Frame<'_>, host: &mut Host) -> Result<bool> {
         self.read_keys(&host.input);
         self.actions.extend(host.input.dropped_file.take().map(Action::Open));
-        let (mut single_step, mut stepped, mut screenshot) = (false, false, false);
+        let mut single_step = false;
+        let mut stepped = false;
+        let mut screenshot = false;
         for action in std::mem::take(&mut self.actions) {
             let mut replaced = None;
             match action {
@@ -144,14 +147,16 @@ impl<'a> DemoApp<'a> {
     }
 
     fn title(&self, host: &Host) -> String {
-        let (LiveScene { name, options, scene, steps, hovered, viewed, .. }, times) = (&self.live, &self.stats.times);
+        let LiveScene { name, options, scene, steps, hovered, viewed, .. } = &self.live;
+        let times = &self.stats.times;
         let passes: Vec<String> =
             times.passes.iter().map(|(name, ms)| format!("{name} {}", milliseconds(*ms))).collect();
         let mut title =
             format!("ashglow {} | {:.0} fps | GPU {}", short_name(name), self.stats.fps, milliseconds(times.gpu_ms));
         let _ = write!(title, " ({})", passes.join(", "));
         let mode = PRESENT_MODES[1..].iter().find(|&&(_, mode)| mode == host.present_mode);
-        let (path, knobs) = (PATHS[1..].iter().find(|&&(_, path)| path == options.path), scenes::knobs(name));
+        let path = PATHS[1..].iter().find(|&&(_, path)| path == options.path);
+        let knobs = scenes::knobs(name);
         let parts = [
             self.live.id_text().map(|id| format!("id {id}")),
             scene.status(*hovered),

@@ -20,7 +20,8 @@ pub fn graph(ui: &mut Ui, stats: &Stats) {
     ui.painter().text(legend.right_center(), Align2::RIGHT_CENTER, gpu, FontId::proportional(12.5), TEAL);
 
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, GRAPH_HEIGHT), Sense::hover());
-    let (painter, font) = (ui.painter_at(rect), FontId::proportional(11.0));
+    let painter = ui.painter_at(rect);
+    let font = FontId::proportional(11.0);
     painter.rect_filled(rect, 4, WELL);
     // One slow frame must not flatten all the others.
     let mut walls: Vec<f32> = stats.graph.iter().map(|sample| sample.wall_ms).collect();
@@ -32,7 +33,7 @@ pub fn graph(ui: &mut Ui, stats: &Stats) {
 
     let step = WIDTH / GRAPH_FRAMES as f32;
     let places = stats.graph.iter().rev().zip(0..).map(|(sample, age)| (rect.right() - age as f32 * step, sample));
-    // Plain quads: egui's own smoothed rectangles have five times the triangles.
+    // Plain quads: egui's own anti-aliased rectangles have five times the triangles.
     let mut columns = Mesh::default();
     for (x, ms) in places.clone().filter_map(|(x, sample)| Some((x, sample.gpu_ms?))) {
         let column = Rect::from_min_max(pos2(x - step, height(ms)), pos2(x, rect.bottom()));

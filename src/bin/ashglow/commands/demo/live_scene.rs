@@ -49,7 +49,9 @@ pub fn short_name(name: &Path) -> Cow<'_, str> {
 
 impl LiveScene {
     pub fn new(name: &Path, recipe: &Recipe, device: &Device) -> Result<Self> {
-        let (name, options, scene) = (name.to_owned(), recipe.setup.options.clone(), recipe.build(device)?);
+        let name = name.to_owned();
+        let options = recipe.setup.options.clone();
+        let scene = recipe.build(device)?;
         Ok(Self { name, options, scene, steps: 0, hovered: None, viewed: 0, time: 0.0, picks: VecDeque::new() })
     }
 

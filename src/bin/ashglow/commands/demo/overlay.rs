@@ -60,7 +60,7 @@ struct Message {
     until: Option<Instant>,
 }
 
-pub struct Overlay {
+pub struct DemoOverlay {
     pub visible: bool,
     pub paused: bool,
     folded: bool,
@@ -70,11 +70,11 @@ pub struct Overlay {
     message: Option<Message>,
 }
 
-impl Overlay {
+impl DemoOverlay {
     pub fn new(context: &Context, host: &Host, visible: bool) -> Self {
         widgets::set_style(context);
-        let (folded, device) =
-            ((host.extent.width as f32) < ROOMY * host.input.scale, host.device.adapter().name.clone());
+        let folded = (host.extent.width as f32) < ROOMY * host.input.scale;
+        let device = host.device.adapter().name.clone();
         Self { visible, paused: false, folded, device, file: None, message: None }
     }
 
@@ -146,7 +146,8 @@ impl Overlay {
         self.folded ^= response.clicked();
         let painter = ui.painter();
         painter.text(rect.left_center(), Align2::LEFT_CENTER, "ashglow", FontId::proportional(20.0), EMBER);
-        let (middle, rate) = (rect.right_center() - vec2(7.0, 0.0), format!("{:.0} fps", stats.fps));
+        let middle = rect.right_center() - vec2(7.0, 0.0);
+        let rate = format!("{:.0} fps", stats.fps);
         painter.text(middle - vec2(16.0, 0.0), Align2::RIGHT_CENTER, rate, FontId::proportional(14.0), TEXT);
         let down = if self.folded { 2.5 } else { -2.5 };
         let chevron = vec![middle + vec2(-5.0, -down), middle + vec2(0.0, down), middle + vec2(5.0, -down)];
@@ -154,7 +155,8 @@ impl Overlay {
     }
 
     fn scenes(&self, ui: &mut Ui, live: &LiveScene, actions: &mut Vec<Action>) {
-        let names: Vec<&Path> = scenes::names().map(|name| Path::new(name)).chain(self.file.as_deref()).collect();
+        let mut names: Vec<&Path> = scenes::names().map(Path::new).collect();
+        names.extend(self.file.as_deref());
         for row in names.chunks(COLUMNS) {
             ui.horizontal(|ui| {
                 for &name in row {
@@ -211,7 +213,8 @@ impl Overlay {
 }
 
 fn settings(ui: &mut Ui, live: &LiveScene, (mode, modes): (PresentMode, &[PresentMode]), actions: &mut Vec<Action>) {
-    let (now, knobs) = (&live.options, scenes::knobs(&live.name));
+    let now = &live.options;
+    let knobs = scenes::knobs(&live.name);
     ui.add_space(GAP);
     let changes = [
         choice(ui, "Count", now.count, &COUNTS, |_| knobs.contains(Knobs::COUNT))
@@ -229,7 +232,8 @@ fn settings(ui: &mut Ui, live: &LiveScene, (mode, modes): (PresentMode, &[Presen
 
 /// A thumbnail of each attachment and history image. A click fills the window with it.
 fn viewables(ui: &mut Ui, live: &LiveScene, actions: &mut Vec<Action>) {
-    let (viewables, width) = (live.viewables(), cell_width(WIDTH, 3));
+    let viewables = live.viewables();
+    let width = cell_width(WIDTH, 3);
     let size = vec2(width, (width * 9.0 / 16.0).round());
     ui.add_space(GAP);
     for row in viewables.iter().enumerate().collect::<Vec<_>>().chunks(3) {
@@ -237,7 +241,8 @@ fn viewables(ui: &mut Ui, live: &LiveScene, actions: &mut Vec<Action>) {
             for &(index, viewable) in row {
                 ui.painter().rect_filled(Rect::from_min_size(ui.cursor().min, size), 0, WELL);
                 let response = viewable.view().fit(size).show(ui).response;
-                let (rect, painter) = (response.rect, ui.painter_at(response.rect));
+                let rect = response.rect;
+                let painter = ui.painter_at(response.rect);
                 let name = painter.layout_no_wrap(viewable.name.clone(), FontId::proportional(11.0), TEXT);
                 let plate = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom(), name.size() + vec2(8.0, 2.0));
                 painter.rect_filled(plate, 0, WELL.gamma_multiply(0.8));

@@ -12,7 +12,7 @@ pub const GRAPH_FRAMES: usize = 120;
 const INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy)]
-pub struct Sample {
+pub struct FrameSample {
     pub wall_ms: f32,
     pub gpu_ms: Option<f32>,
 }
@@ -26,7 +26,7 @@ pub struct Times {
 
 #[derive(Default)]
 pub struct Stats {
-    pub graph: VecDeque<Sample>,
+    pub graph: VecDeque<FrameSample>,
     pub fps: f64,
     pub times: Times,
     /// Frames before this one, which are still in flight at a change of scene, are left out.
@@ -54,14 +54,18 @@ impl Stats {
     /// Adds finished frames, and says whether the figures have changed.
     pub fn add(&mut self, timings: &mut Vec<FrameTiming>) -> bool {
         for timing in timings.drain(..).filter(|timing| timing.frame >= self.first_frame) {
-            let (start, gpu_ms) = (timing.cpu.start, spent(&timing, None).map(|ms| ms as f32));
+            let start = timing.cpu.start;
+            let gpu_ms = spent(&timing, None).map(|ms| ms as f32);
             match self.recent.last().map(|last| last.cpu.start).or(self.since) {
                 Some(before) => {
-                    self.graph.push_back(Sample { wall_ms: (start - before).as_secs_f32() * 1e3, gpu_ms });
+                    self.graph.push_back(FrameSample { wall_ms: (start - before).as_secs_f32() * 1e3, gpu_ms });
                     self.recent.push(timing);
                 }
                 // The first frame compiles pipelines and uploads art. Its times stand only until there are others.
-                None => (self.since, self.times) = (Some(start), Times::mean(&[timing]).unwrap_or_default()),
+                None => {
+                    self.since = Some(start);
+                    self.times = Times::mean(&[timing]).unwrap_or_default();
+                }
             }
         }
         self.graph.drain(..self.graph.len().saturating_sub(GRAPH_FRAMES));
@@ -69,7 +73,8 @@ impl Stats {
         if now - since < INTERVAL {
             return false;
         }
-        (self.since, self.fps) = (Some(now), self.recent.len() as f64 / (now - since).as_secs_f64());
+        self.since = Some(now);
+        self.fps = self.recent.len() as f64 / (now - since).as_secs_f64();
         // While it is paused, the times of the last step stay.
         if let Some(times) = Times::mean(&self.recent) {
             self.times = times;

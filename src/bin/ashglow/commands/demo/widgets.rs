@@ -27,10 +27,12 @@ pub fn set_style(context: &Context) {
             [(TextStyle::Body, 12.5), (TextStyle::Button, 12.5), (TextStyle::Small, 11.0), (TextStyle::Heading, 20.0)];
         style.text_styles.extend(sizes.map(|(role, size)| (role, FontId::proportional(size))));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(11.0));
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(GAP, GAP), vec2(2.0, 1.0));
+        style.spacing.item_spacing = vec2(GAP, GAP);
+        style.spacing.button_padding = vec2(2.0, 1.0);
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (EMBER, Stroke::new(1.0, WELL));
+        visuals.selection.bg_fill = EMBER;
+        visuals.selection.stroke = Stroke::new(1.0, WELL);
         visuals.widgets.noninteractive.fg_stroke.color = TEXT;
         let widgets = &mut visuals.widgets;
         for (widget, fill) in [
@@ -39,7 +41,9 @@ pub fn set_style(context: &Context) {
             (&mut widgets.active, [0x5a, 0x50, 0x88]),
         ] {
             widget.weak_bg_fill = Color32::from_rgb(fill[0], fill[1], fill[2]);
-            (widget.bg_stroke, widget.fg_stroke.color, widget.corner_radius) = (Stroke::NONE, TEXT, 4.into());
+            widget.bg_stroke = Stroke::NONE;
+            widget.fg_stroke.color = TEXT;
+            widget.corner_radius = 4.into();
         }
     });
 }
@@ -71,14 +75,16 @@ pub fn choice<T: Copy + PartialEq>(
     choices: &[(&str, T)],
     offered: impl Fn(T) -> bool,
 ) -> Option<T> {
-    let (width, mut clicked) = (cell_width(WIDTH - LABEL_WIDTH - GAP, choices.len()), None);
+    let width = cell_width(WIDTH - LABEL_WIDTH - GAP, choices.len());
+    let mut clicked = None;
     ui.horizontal(|ui| {
         ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, ROW), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(vec2(LABEL_WIDTH, ROW));
             ui.label(faint(name));
         });
         for &(text, value) in choices {
-            let (enabled, chosen) = (offered(value), value == current);
+            let enabled = offered(value);
+            let chosen = value == current;
             if ui.add_enabled_ui(enabled, |ui| button(ui, width, text, chosen && enabled)).inner.clicked() && !chosen {
                 clicked = Some(value);
             }

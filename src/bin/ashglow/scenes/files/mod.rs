@@ -16,7 +16,7 @@ use super::user_shader;
 /// Reads the file, by what its name ends in. A picture may be called anything.
 pub fn find(path: &Path) -> Result<Box<Builder>> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let refuse = |what: &str, cure: &str| Err(Error::file(path, format!("{what} is not a scene; {cure}")));
+    let refuse = |what: &str, fix: &str| Err(Error::file(path, format!("{what} is not a scene; {fix}")));
     match &*extension {
         _ if user_shader::is_one(path) => Ok(user_shader::builder(path)),
         "vert" | "comp" => refuse("a vertex or compute shader", "name a fragment shader"),

@@ -23,7 +23,8 @@ impl Content for Player {
 
     fn new(painter: &mut Painter, data: SheetData, _: bool) -> Result<Self> {
         let sheet = Sheet::new(painter, data, &TextureDesc::NEAREST)?;
-        let (frames, mut animations) = (sheet.frames(), sheet.animations().to_vec());
+        let frames = sheet.frames();
+        let mut animations = sheet.animations().to_vec();
         animations.retain(|animation| !animation.frames.is_empty());
         // Frames of one size with no tags are one animation, as in Aseprite.
         if animations.is_empty() && frames.windows(2).all(|pair| pair[0].size == pair[1].size) {
@@ -42,7 +43,9 @@ impl Content for Player {
             (low, (high - low - 1e-3).ceil())
         };
         let area: f32 = animations.iter().map(|animation| (room(animation).1 + GAP).element_product()).sum();
-        let (mut shown, mut pen, mut used) = (Vec::new(), Vec2::ZERO, Vec2::ZERO);
+        let mut shown = Vec::new();
+        let mut pen = Vec2::ZERO;
+        let mut used = Vec2::ZERO;
         for animation in animations {
             let (low, size) = room(&animation);
             if pen.x > (1.5 * area).sqrt() {

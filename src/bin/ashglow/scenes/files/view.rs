@@ -59,7 +59,8 @@ impl<C: Content> Viewer<C> {
     fn new(device: &Device, setup: &Setup, data: C::Data) -> Result<Self> {
         let mut painter = setup.options.painter(device)?;
         let content = C::new(&mut painter, data, setup.options.in_window)?;
-        let (bounds, most) = (content.bounds(), device.limits().image_size);
+        let bounds = content.bounds();
+        let most = device.limits().image_size;
         let extent = setup.options.size.unwrap_or(if setup.options.in_window { WINDOW } else { bounds.extent() });
         if extent.is_empty() || extent.width.max(extent.height) > most {
             let limit = format!("{} draws from 1 to {most} pixels a side", device.adapter().name);
@@ -76,7 +77,8 @@ impl<C: Content> Viewer<C> {
 
     /// Dragging and the arrows pan, the wheel zooms about the pointer, and Home shows it all again.
     fn steer(&mut self, input: &Input) {
-        let (viewport, camera) = (self.canvas.extent().rect(), &mut self.camera);
+        let viewport = self.canvas.extent().rect();
+        let camera = &mut self.camera;
         let mut pan = input.direction() * PAN_SPEED * input.scale * input.delta;
         let moved = input.cursor - std::mem::replace(&mut self.last_cursor, input.cursor);
         if [Button::Left, Button::Middle].iter().any(|&button| input.down(button) && !input.pressed(button)) {

@@ -73,8 +73,10 @@ impl Board {
             }
             None => SHAPES.into_iter().map(|shape| painter.add_texture(&bevelled(shape))).collect::<Result<_>>()?,
         };
-        let (count, mut rng) = (options.count.unwrap_or(DEFAULT_COUNT), fastrand::Rng::with_seed(options.seed));
-        let (shrink, offset) = ((DEFAULT_COUNT as f32 / count as f32).sqrt().min(1.0), vec2(rng.f32(), rng.f32()));
+        let count = options.count.unwrap_or(DEFAULT_COUNT);
+        let mut rng = fastrand::Rng::with_seed(options.seed);
+        let shrink = (DEFAULT_COUNT as f32 / count as f32).sqrt().min(1.0);
+        let offset = vec2(rng.f32(), rng.f32());
         let mut piece = |position: Vec2, side: f32| {
             let texture = &textures[rng.usize(..textures.len())];
             let hue = Color::hex(if image.is_some() { 0xffffff } else { art::HUES[rng.usize(..art::HUES.len())] });
@@ -108,7 +110,8 @@ impl Board {
 
     /// Moves a piece along with the pointer. One in the tray stays there.
     pub fn drag(&mut self, id: i32, pixels: Vec2, screen: Rect) {
-        let (in_tray, zoom) = (id as usize >= self.tray(), self.camera(screen).zoom);
+        let in_tray = id as usize >= self.tray();
+        let zoom = self.camera(screen).zoom;
         let position = &mut self.pieces[id as usize].position;
         *position = match in_tray {
             true => {
@@ -166,13 +169,15 @@ fn fixed_camera(screen: Rect) -> Camera {
 }
 
 fn add_grid(scene: &mut Scene, screen: Rect) {
-    let (camera, color) = (scene.camera(), Color::hex(0x20233a));
+    let camera = scene.camera();
+    let color = Color::hex(0x20233a);
     let [least, greatest] = camera.visible(screen);
     // Lines that would crowd together thin out.
     let step = GRID * (8.0 / (GRID * camera.zoom)).ceil();
     for axis in 0..2 {
         for line in (least[axis] / step).ceil() as i32..=(greatest[axis] / step).floor() as i32 {
-            let (mut corner, mut size) = (least, greatest - least);
+            let mut corner = least;
+            let mut size = greatest - least;
             corner[axis] = line as f32 * step;
             size[axis] = 1.0 / camera.zoom;
             scene.sprite(Sprite::rectangle(size).at(corner).tint(color));
