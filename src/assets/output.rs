@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
-/// Fails if [`write`] could not start at `path`, and changes nothing.
+/// Fails if [`write()`] could not start at `path`, and changes nothing.
 #[cfg(feature = "harness")]
 pub(crate) fn check(path: &Path) -> Result<()> {
     draft_for(path).map(drop).map_err(|error| unwritable(path, &error))
@@ -66,12 +66,13 @@ fn end_of_links(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::NotFound => Error::file(path, "its folder does not exist; create it, or choose another path"),
-        io::ErrorKind::IsADirectory => Error::file(path, "this is a folder; give the name of a file"),
-        kind @ io::ErrorKind::PermissionDenied => Error::file(path, format!("{kind}; choose another path")),
-        _ => Error::file(path, format!("cannot be written: {error}")),
-    }
+    let problem = match error.kind() {
+        io::ErrorKind::NotFound => "its folder does not exist; create it, or choose another path".into(),
+        io::ErrorKind::IsADirectory => "this is a folder; give the name of a file".into(),
+        kind @ io::ErrorKind::PermissionDenied => format!("{kind}; choose another path"),
+        _ => error.to_string(),
+    };
+    Error::file(path, format!("cannot be written: {problem}"))
 }
 
 #[cfg(test)]
