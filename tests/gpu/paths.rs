@@ -153,7 +153,7 @@ impl Figure {
     }
 }
 
-/// The tolerance of a path that is thin or crosses itself. Some of it is the reference's, and the rasteriser's grid.
+/// The tolerance of a path that is crowded or crosses itself. Some of it is the reference's, and the rasteriser's grid.
 const EXACT: f32 = 0.08;
 /// That of any path. The pixel on the very corner of a plain one may be this far off.
 const CORNER: f32 = 0.34;
@@ -174,7 +174,24 @@ fn a_thin_line_has_its_coverage_at_any_place_width_angle_and_zoom() {
             let middle = SIZE.as_vec2() / 2.0 + vec2(random.f32(), random.f32());
             let ends = [-35.0, 35.0].map(|along| middle + Vec2::from_angle(angle) * along);
             let width = [0.1, 0.25, 0.5, 0.8, 0.97, 1.0, 1.2, 2.0][case / 5];
-            line(ends, width).check(gpu, Staging::random(&mut random), if width < 1.0 { EXACT } else { 0.2 })?;
+            line(ends, width).check(gpu, Staging::random(&mut random), 0.07 + 0.1 * width.min(1.3))?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_thin_outline_has_its_coverage_around_its_corners() {
+    with_gpu(|gpu| {
+        let mut random = Rng::with_seed(7);
+        for sides in [3, 4, 6, 40] {
+            for width in [0.1, 0.3, 0.6, 0.9, 1.0, 1.3] {
+                let center = SIZE.as_vec2() / 2.0 + vec2(random.f32(), random.f32());
+                let turn = [TAU / 8.0, random.f32()][random.usize(..2)];
+                let corner = |index: u32| center + Vec2::from_angle(turn + TAU * index as f32 / sides as f32) * 35.0;
+                let outline = Figure { points: (0..sides).map(corner).collect(), kind: Kind::Outline(width) };
+                outline.check(gpu, Staging::random(&mut random), CORNER.min(width))?;
+            }
         }
         Ok(())
     });

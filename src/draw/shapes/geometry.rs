@@ -100,3 +100,17 @@ pub(super) fn arc_steps(radius: f64, angle: f64) -> u32 {
     let step = 2.0 * (1.0 - TOLERANCE / radius).max(0.0).acos();
     (angle / step.max(LEAST_STEP)).ceil() as u32
 }
+
+/// Each point of a closed chain, with the directions in which the chain arrives and leaves.
+pub(super) fn turns(chain: &[DVec2]) -> impl Iterator<Item = (DVec2, [DVec2; 2])> {
+    let mut arriving = (chain[0] - chain[chain.len() - 1]).normalize();
+    edges(chain).map(move |[from, to]| {
+        let leaving = (to - from).normalize();
+        (from, [std::mem::replace(&mut arriving, leaving), leaving])
+    })
+}
+
+/// The offset from a corner to the point that is one unit inside both its edges.
+pub(super) fn mitre([arriving, leaving]: [DVec2; 2]) -> DVec2 {
+    (arriving + leaving).perp() / (1.0 + arriving.dot(leaving))
+}

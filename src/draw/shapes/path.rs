@@ -3,9 +3,9 @@
 use glam::{DAffine2, DVec2, Vec2};
 
 use super::cells::{self, Sampling};
-use super::fringe;
 use super::geometry::{Bounds, Triangle};
 use super::region::Region;
+use super::{fringe, hairline};
 use crate::draw::look::{Look, look_methods};
 use crate::draw::{Camera, Scene, Sprite};
 use crate::{Color, Rect};
@@ -110,7 +110,13 @@ fn fill(outline: &[Vec2], holes: &[&[Vec2]], to_screen: &DAffine2, screen: &Scre
 
 fn stroke(points: &[DVec2], radius: f64, closed: bool, screen: &Screen) -> Vec<Triangle> {
     let exact = || cells::triangles(&Region::stroke(points, radius, closed), screen.visible, screen.sampling);
-    fringe::stroke(points, radius, closed).unwrap_or_else(exact)
+    let width = 2.0 * radius;
+    let cheap = if width < hairline::WIDEST {
+        hairline::stroke(points, width, closed)
+    } else {
+        fringe::stroke(points, radius, closed)
+    };
+    cheap.unwrap_or_else(exact)
 }
 
 /// The points on the screen, with none repeated. `None` if there are none, or if one is not finite.
