@@ -1,4 +1,5 @@
-//! Compiles every shader under `shaders/` to `$OUT_DIR/spirv/<its path>.spv`, with shaderc.
+//! Compiles every shader under `shaders/` to `$OUT_DIR/spirv/<its path>.spv`, with shaderc. A variant has `+` and each of
+//! its defines after the path.
 //!
 //! It runs shaderc's `glslc` rather than linking its library, because Debian 12's library cannot be linked without
 //! extra arguments, and nothing can give a build script those.
@@ -10,6 +11,14 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The shaders that are compiled once for each combination of some defines. A storage image's format is part of its
+/// type, so these cannot be specialization constants.
+const VARIANTS: [(&str, &[&str]); 3] = [
+    ("compositor/gpu/composite.comp", &["HALF", "IDS"]),
+    ("compositor/software/composite.comp", &["HALF", "IDS"]),
+    ("compositor/tile_layer.comp", &["HALF", "IDS"]),
+];
 
 const NO_GLSLC: &str = "ashglow needs glslc to build: install the Vulkan SDK, or the package glslc (Debian, Ubuntu, \
                         Fedora) or shaderc (Arch, Homebrew), or set GLSLC to its path";
@@ -23,8 +32,20 @@ fn main() {
 fn build() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-env-changed=GLSLC");
-    let (shaders, out) = (env::current_dir()?.join("shaders"), PathBuf::from(env::var("OUT_DIR")?));
-    compile_folder(&shaders, &shaders.join("include"), &out.join("spirv"))?;
+    let shaders = env::current_dir()?.join("shaders");
+    let includes = shaders.join("include");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let spirv = out.join("spirv");
+    compile_folder(&shaders, &includes, &spirv)?;
+    for (path, defines) in VARIANTS {
+        // Each bit stands for a define. The variant with none is compiled with its folder.
+        for chosen in 1..1 << defines.len() {
+            let defines: Vec<&str> =
+                (0..defines.len()).filter(|bit| chosen & (1 << bit) != 0).map(|bit| defines[bit]).collect();
+            let name = format!("{path}+{}.spv", defines.join("+"));
+            compile_variant(&shaders.join(path), &defines, &includes, &spirv.join(name))?;
+        }
+    }
     if env::var_os("CARGO_FEATURE_GLSL").is_some() && shaderc_lacks_its_dependencies(&out) {
         // The static libraries come earlier on the linker's command line, so the shared one goes unused.
         let glslang =
@@ -41,26 +62,40 @@ fn build() -> Result<()> {
 fn compile_folder(from: &Path, includes: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     let mut sources = Vec::new();
+    let mut outputs = Vec::new();
     for entry in fs::read_dir(from)? {
         let entry = entry?;
-        let (path, out) = (entry.path(), to.join(entry.file_name()));
+        let path = entry.path();
+        let out = to.join(entry.file_name());
         if path.is_dir() {
             compile_folder(&path, includes, &out)?;
         } else if path.extension().is_some_and(|extension| ["vert", "frag", "comp"].iter().any(|e| extension == *e)) {
-            // docs.rs has no glslc, and documentation runs no shader.
-            if env::var_os("DOCS_RS").is_some() {
-                fs::write(out.with_added_extension("spv"), [])?;
-            } else {
-                sources.push(path);
-            }
+            sources.push(path);
+            outputs.push(out.with_added_extension("spv"));
         }
     }
-    if sources.is_empty() {
-        return Ok(());
-    }
-    // For Vulkan 1.3, what `discard` and `local_size` become depends on the compiler's version. For 1.2 it does not.
+    // One run for the whole folder, since glslc takes longer to start than to compile.
+    if sources.is_empty() { Ok(()) } else { run(glslc(includes).current_dir(to).args(sources), &outputs) }
+}
+
+fn compile_variant(source: &Path, defines: &[&str], includes: &Path, output: &Path) -> Result<()> {
+    let defines = defines.iter().map(|define| format!("-D{define}"));
+    run(glslc(includes).args(defines).arg("-o").arg(output).arg(source), &[output.into()])
+}
+
+fn glslc(includes: &Path) -> Command {
     let mut glslc = Command::new(env::var_os("GLSLC").unwrap_or("glslc".into()));
-    glslc.current_dir(to).args(["-c", "-Werror", "--target-env=vulkan1.2", "-I"]).arg(includes).args(sources);
+    // For Vulkan 1.3, what `discard` and `local_size` become depends on the compiler's version. For 1.2 it does not.
+    glslc.args(["-c", "-Werror", "--target-env=vulkan1.2", "-I"]).arg(includes);
+    glslc
+}
+
+/// Runs a command that makes `outputs`.
+fn run(glslc: &mut Command, outputs: &[PathBuf]) -> Result<()> {
+    // docs.rs has no glslc, and documentation runs no shader.
+    if env::var_os("DOCS_RS").is_some() {
+        return Ok(outputs.iter().try_for_each(|output| fs::write(output, []))?);
+    }
     match glslc.output() {
         Ok(output) if output.status.success() => Ok(()),
         Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into()),

@@ -23,5 +23,7 @@ pub use error::{Error, Misuse, Result};
 pub use geometry::{Extent, Rect};
 pub use glam;
 
+#[cfg(test)]
+mod glsl_layout;
 #[cfg(all(any(test, doctest), feature = "cli"))]
 mod manual;

@@ -8,9 +8,6 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// Imports within these folders are not checked.
-const FOLDERS_WITH_CYCLES: &[&str] = &["src/draw"];
-
 const ITEM_KEYWORDS: [&str; 10] = ["const", "enum", "fn", "impl", "mod", "static", "struct", "trait", "type", "use"];
 
 /// The segments of a path such as `crate::gpu::Frame`.
@@ -283,7 +280,6 @@ fn the_source_has_no_import_cycle() {
     imports.extend(Crate::load("src/bin/ashglow/main.rs", &read).imports());
     assert!(imports.contains(&("src/bitmap.rs".into(), "src/geometry.rs".into())), "imports are not being found");
 
-    imports.retain(|(a, b)| !FOLDERS_WITH_CYCLES.iter().any(|folder| a.starts_with(folder) && b.starts_with(folder)));
     let cycles = cycles(&imports);
     assert!(cycles.is_empty(), "imports must point one way, but:\n{}", cycles.join("\n"));
 }

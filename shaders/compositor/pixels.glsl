@@ -1,13 +1,16 @@
 // The pixels of one invocation, which take sprites from front to back and are then stored once.
 //
-// The includer defines PIXELS, and HALF or IDS to suit the target.
+// The includer defines PIXELS, includes target.glsl, and has a `Target` called `target` in push constants called `pass`.
 #extension GL_EXT_control_flow_attributes : require
-#include "ashglow/shading.glsl"
-#include "record.glsl"
-#include "target.glsl"
+#include "../sprite/blend.glsl"
+#include "../sprite/record.glsl"
 
-const bool BLENDS = (FEATURES & 0x800u) != 0u;
+// A texel may lie outside 0 to 1, or be brighter than its alpha.
+const bool UNBOUNDED = (FEATURES & 0x1000u) != 0u;
+// Some blend is not a plain `over` of one premultiplied colour.
+const bool BLENDS = (FEATURES & 0x2000u) != 0u || UNBOUNDED;
 
+// Records are stored as vectors, because a software driver pays for each load and not for each byte.
 layout(binding = 3) readonly buffer Records {
     uvec4 records[];
 };
@@ -16,18 +19,27 @@ layout(binding = 3) readonly buffer Records {
 // loop as it is if the test is `!=`.
 #define EACH_PIXEL(i) [[unroll]] for (int i = 0; i != PIXELS; i++)
 
-// Each blend mode turns what is behind into `min(sum + behind * through, ceiling)`, and so does any stack of them.
-// Without BLENDS, only `sum.rgb` and `through.a` are needed.
-vec4 sum[PIXELS], through[PIXELS], ceiling[PIXELS];
+// Any stack of sprites turns what is behind into `min(emission + transmittance * behind, ceiling)`, and so can be built
+// from either end. Without BLENDS, only `emission.rgb` and `transmittance.a` are needed.
+vec4 emission[PIXELS];
+vec4 transmittance[PIXELS];
+vec4 ceiling[PIXELS];
 int ids[PIXELS];
 ivec2 first_pixel;
-// Whether more sprites can change a colour, and a bit for each pixel that has no id yet.
+// Whether more sprites can change a colour.
 bool translucent;
+// A bit for each pixel that has no id yet.
 uint unpicked;
 
-// Pixels come in squares of four, and a second square is four rows down.
+// Pixels come in blocks of 2 by 2, and a second block is four rows down.
 ivec2 offset_of(int i) {
-    return ivec2(i & 1, (i >> 1 & 1) + (i & 4));
+    return ivec2(i & 1, ((i >> 1) & 1) + (i & 4));
+}
+
+Record to_record(uvec4 a, uvec4 b, uvec4 c, uvec4 d) {
+    vec4 steps = uintBitsToFloat(c);
+    vec4 last = uintBitsToFloat(d);
+    return Record(a.x, a.y, a.z, a.w, b.x, b.y, int(b.z), b.w, steps.xy, steps.zw, last.xy, last.zw);
 }
 
 Record load_record(uint at) {
@@ -40,11 +52,11 @@ void begin_pixels(ivec2 first) {
     unpicked = 0u;
     EACH_PIXEL(i) {
         // A pixel past the target's edge starts out finished, or it would keep its tile going to the end.
-        bool real = all(lessThan(first + offset_of(i), pass.extent));
-        sum[i] = vec4(0.0);
-        through[i] = vec4(real);
+        bool real = all(lessThan(first + offset_of(i), pass.target.extent));
+        emission[i] = vec4(0.0);
+        transmittance[i] = vec4(real);
         ceiling[i] = vec4(BRIGHTEST);
-        ids[i] = pass.background_id;
+        ids[i] = pass.target.background_id;
 #ifdef IDS
         unpicked |= uint(real) << i;
 #endif
@@ -55,64 +67,44 @@ bool is_open() {
     return translucent || unpicked != 0u;
 }
 
-// Whether the sprite's bounds hold any of the first square of pixels.
-bool is_near(Record record) {
-    return all(lessThanEqual(uvec2(first_pixel + 1 - halves(record.corner)), uvec2(halves(record.size))));
+vec2 point_of(Record record, int i) {
+    return point_at(record, first_pixel, offset_of(i));
 }
 
-bool in_bounds(Record record, int i) {
-    return all(lessThan(uvec2(first_pixel - halves(record.corner) + offset_of(i)), uvec2(halves(record.size))));
-}
-
-// Where pixel `i` falls on the sprite, from its centre: in texels, or for a box in pixels.
-vec2 point_at(Record record, int i) {
-    vec2 steps = first_pixel - halves(record.corner);
-    vec2 first = record.point + record.along_x * steps.x + record.along_y * steps.y;
-    return first + record.along_x * offset_of(i).x + record.along_y * offset_of(i).y;
-}
-
-bool covers(Record record, int i, vec2 point) {
-    bool within = all(lessThanEqual(abs(point), reach_of(record, pass.slack)));
-    return in_bounds(record, i) && (within || !ROTATED);
+bool covers_pixel(Record record, int i, vec2 point) {
+    return covers(record, first_pixel + offset_of(i), point, pass.target.slack);
 }
 
 Paint paint_of(Record record) {
-    if (BOXES && has(record, RECORD_BOX)) {
-        return Paint(vec4(record.half_size, uintBitsToFloat(uvec2(record.source, record.source_size))), PAINT_BOX, 0u, 0.0);
-    }
-    vec2 first = halves(record.source), end = first + halves(record.source_size);
-    uint kind = has(record, RECORD_NEAREST) ? PAINT_NEAREST : PAINT_LINEAR;
-    float shrink = max(length(vec2(record.along_x.x, record.along_y.x)), length(vec2(record.along_x.y, record.along_y.y)));
-    float lod = MIPMAPS ? level_of_detail(shrink, end - first, vec2(textureSize(texels, 0).xy)) : 0.0;
-    return Paint(vec4(first + 0.5, end - 0.5), kind, record.flags & RECORD_LAYER, lod);
+    return paint_of(record, MIPMAPS ? vec2(textureSize(texels, 0).xy) : vec2(0.0));
 }
 
 // Puts a sprite's premultiplied `color` behind what pixel `i` has so far.
 void add_behind(Record record, int i, bool covered, vec4 color) {
 #ifdef IDS
     uint seeking = has(record, KEY_PICK_THROUGH) ? 0u : unpicked;
-    bool picked = covered && (seeking & 1u << i) != 0u && color.a >= pass.threshold;
+    bool picked = covered && (seeking & (1u << i)) != 0u && color.a >= pass.target.threshold;
     ids[i] = picked ? record.id : ids[i];
     unpicked ^= picked ? 1u << i : 0u;
 #endif
     // The search for an id may go on after the colour is finished, and must not change it.
     covered = covered && translucent;
     if (!BLENDS) {
-        float weight = covered ? through[i].a : 0.0;
-        sum[i].rgb += color.rgb * weight;
-        through[i].a -= color.a * weight;
+        // This is `over`, kept to the four numbers that it needs.
+        float weight = covered ? transmittance[i].a : 0.0;
+        emission[i].rgb += color.rgb * weight;
+        transmittance[i].a -= color.a * weight;
         return;
     }
-    uint mode = record.flags >> KEY_BLEND_SHIFT & 3u;
-    bool add = mode == 1u, multiply = mode == 2u, screen = mode == 3u;
+    // The blend unit of an 8-bit target clamps its source, and then its result.
+    color = UNBOUNDED && SATURATES ? clamp(color, 0.0, 1.0) : color;
     color = covered ? color : vec4(0.0);
-    vec4 passed = 1.0 - vec4(vec3(!add && !screen), !add && !multiply) * color.a;
-    passed.rgb += color.rgb * (float(multiply) - float(screen));
-#ifndef HALF
-    ceiling[i] = min(ceiling[i], sum[i] + through[i]);
-#endif
-    sum[i] += through[i] * float(!multiply) * color;
-    through[i] *= passed;
+    if (SATURATES) {
+        ceiling[i] = min(ceiling[i], emission[i] + transmittance[i]);
+    }
+    uint mode = (record.flags >> KEY_BLEND_SHIFT) & 3u;
+    emission[i] += transmittance[i] * emission_of(mode, color);
+    transmittance[i] *= transmittance_of(mode, color);
 }
 
 // Call it once each pixel has had a sprite.
@@ -120,25 +112,26 @@ void end_sprite() {
     // Floats order as their bits do, and a maximum of integers needs no care for NaN.
     int most = 0;
     EACH_PIXEL(i) {
-        ivec4 room = floatBitsToInt(through[i]);
+        // Screening with a colour brighter than white makes the transmittance negative.
+        ivec4 room = floatBitsToInt(BLENDS && !SATURATES ? abs(transmittance[i]) : transmittance[i]);
         if (BLENDS) {
-            room = min(room, floatBitsToInt(ceiling[i] - sum[i]));
+            room = min(room, floatBitsToInt(ceiling[i] - emission[i]));
             room.a = max(max(room.r, room.g), max(room.b, room.a));
         }
         most = max(most, room.a);
     }
-    translucent = most > floatBitsToInt(HIDDEN);
+    translucent = most > floatBitsToInt(OPAQUE);
 }
 
 // Robust image access drops whatever is past the target's edge.
 void store_pixels() {
     EACH_PIXEL(i) {
         ivec2 pixel = first_pixel + offset_of(i);
-        vec4 behind = LOAD ? imageLoad(target, pixel) : pass.background;
-        vec4 color = vec4(sum[i].rgb, 1.0 - through[i].a) + behind * through[i].a;
-        imageStore(target, pixel, BLENDS ? min(sum[i] + behind * through[i], ceiling[i]) : color);
+        vec4 behind = LOAD ? imageLoad(target_color, pixel) : pass.target.background;
+        vec4 plain = vec4(emission[i].rgb, 1.0 - transmittance[i].a) + transmittance[i].a * behind;
+        imageStore(target_color, pixel, BLENDS ? min(emission[i] + transmittance[i] * behind, ceiling[i]) : plain);
 #ifdef IDS
-        if (!LOAD || (unpicked & 1u << i) == 0u) {
+        if (!LOAD || (unpicked & (1u << i)) == 0u) {
             imageStore(target_ids, pixel, ivec4(ids[i]));
         }
 #endif
@@ -149,9 +142,8 @@ void store_pixels() {
 void add_sampled(Record record) {
     Paint paint = paint_of(record);
     vec4 tint = unpack_tint(record.tint);
-    vec2 center = BOXES && paint.kind == PAINT_BOX ? vec2(0.0) : halves(record.source) + record.half_size;
     EACH_PIXEL(i) {
-        vec2 point = point_at(record, i);
-        add_behind(record, i, covers(record, i, point), shade(texels, pass.texel_size, paint, tint, center + point));
+        vec2 point = point_of(record, i);
+        add_behind(record, i, covers_pixel(record, i, point), shade(texels, pass.target.texel_size, paint, tint, point));
     }
 }

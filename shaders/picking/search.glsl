@@ -1,71 +1,100 @@
-// Looks for one pixel of a sprite that would take its id if nothing lay over it. Corners and shading are the raster
-// path's own. It mirrors `Search` in src/draw/picking/hidden.rs.
-#include "../corner.glsl"
+// Looks for one pixel of a sprite that would take its id if nothing lay over it.
+#include "../sprite/triangle.glsl"
 
 layout(local_size_x = 64) in;
 
 layout(binding = 0) uniform sampler2DArray texels;
+layout(binding = 1) readonly buffer Table {
+    TextureRow rows[];
+};
 layout(binding = 2) readonly buffer Sprites {
     Instance sprites[];
 };
-layout(binding = 3) uniform Search {
-    // The pixels to look at.
-    ivec2 first;
-    ivec2 end;
-    // Which of `sprites` to look for, and where the first has its place in `found`.
-    uint start;
-    uint count;
-    uint place;
-    // One more than the stencil holds where the sprites' mask lets them through, or 0 if they have none.
-    uint level;
-} search;
-layout(binding = 4) uniform usampler2D stencil;
+layout(binding = 3) uniform usampler2D stencil;
 // Each sprite's id once it is found, and until then -1.
-layout(binding = 5, r32i) uniform coherent iimage2D found;
+layout(binding = 4, r32i) uniform coherent iimage2D found;
 
-// No invocation looks at more pixels than this, since lavapipe ends any loop after 65,535 turns.
-const int MOST_TURNS = 32768;
+// It mirrors `Search` in src/draw/picking/search.rs, which describes each field.
+layout(push_constant) uniform Search {
+    View view;
+    ivec4 area;
+    vec2 texel_size;
+    float threshold;
+    uint first_sprite;
+    uint sprite_count;
+    uint first_answer;
+    uint stencil_level;
+} search;
 
-// A sprite on the screen.
+// No invocation looks at more pixels than this, since lavapipe ends a shader's loops after 65,535 turns in all.
+const int MOST_PIXELS = MIPMAPPED_FRAMES ? 32768 / UNALIGNED_FRAME_TURNS : 32768;
+
+// A sprite on the target.
 struct Figure {
-    Corner a, b, c;
-    // From a pixel's offset from `a` to how far it is towards `b` and towards `c`.
-    mat2 to_shares;
     bool is_triangle;
+    // A quad or a box has this.
+    Record record;
+    // A triangle has these: its corners, and from a pixel's offset from `a` to how far it is towards `b` and `c`.
+    Corner a, b, c;
+    mat2 to_shares;
+    Paint paint;
     // The pixels to look at.
     ivec2 first;
     ivec2 size;
     int id;
-    ivec2 place;
+    // Where its answer goes in `found`.
+    ivec2 answer;
 };
 
 Figure figure_of(uint index) {
-    Instance sprite = sprites[search.start + index];
-    Corner a = corner_of(sprite, 0), b = corner_of(sprite, 1), c = corner_of(sprite, 2);
-    bool is_triangle = TRIANGLES && shape_of(sprite) >= SHAPE_TRIANGLE;
-    mat2 sides = mat2(b.pixel - a.pixel, c.pixel - a.pixel);
-    vec2 d = is_triangle ? c.pixel : c.pixel + sides[0];
-    // As in rasterising, a centre on a left or a top edge is inside, and one on a right or a bottom edge is not.
-    vec2 least = ceil(min(min(a.pixel, b.pixel), min(c.pixel, d)) - 0.5);
-    vec2 greatest = ceil(max(max(a.pixel, b.pixel), max(c.pixel, d)) - 0.5);
-    ivec2 first = ivec2(clamp(least, search.first, search.end)), end = ivec2(clamp(greatest, search.first, search.end));
-    bool pickable = a.visible && sprite.id != -1 && (sprite.key & KEY_PICK_THROUGH) == 0u && determinant(sides) != 0.0;
-    int place = int(search.place + index), columns = imageSize(found).x;
-    ivec2 size = pickable ? end - first : ivec2(0);
-    return Figure(a, b, c, inverse(sides), is_triangle, first, size, sprite.id, ivec2(place % columns, place / columns));
+    Instance sprite = sprites[search.first_sprite + index];
+    TextureRow row = rows[sprite.key & KEY_SLOT];
+    Figure figure;
+    figure.is_triangle = is_triangle(sprite);
+    figure.record = place(sprite, row, search.view);
+    figure.a = corner_of(sprite, row, search.view, 0);
+    figure.b = corner_of(sprite, row, search.view, 1);
+    figure.c = corner_of(sprite, row, search.view, 2);
+    mat2 sides = mat2(figure.b.pixel - figure.a.pixel, figure.c.pixel - figure.a.pixel);
+    figure.to_shares = inverse(sides);
+
+    bool shown;
+    vec4 bounds;
+    if (figure.is_triangle) {
+        shown = is_triangle_shown(sprite, row) && determinant(sides) != 0.0;
+        bounds.xy = first_pixel_from(min(min(figure.a.pixel, figure.b.pixel), figure.c.pixel));
+        bounds.zw = first_pixel_from(max(max(figure.a.pixel, figure.b.pixel), figure.c.pixel));
+        figure.paint = triangle_paint_of(sprite, row, search.view);
+    } else {
+        shown = is_shown(sprite, row, search.view);
+        bounds.xy = unpack_pair(figure.record.first_pixel);
+        bounds.zw = bounds.xy + unpack_pair(figure.record.size);
+        figure.paint = paint_of(figure.record, unpack_pair(row.size));
+    }
+    ivec4 pixels = ivec4(clamp(bounds, search.area.xyxy, search.area.zwzw));
+    bool pickable = shown && sprite.id != -1 && (sprite.key & KEY_PICK_THROUGH) == 0u;
+    figure.first = pixels.xy;
+    figure.size = pickable ? pixels.zw - pixels.xy : ivec2(0);
+    figure.id = sprite.id;
+    int answer = int(search.first_answer + index);
+    int columns = imageSize(found).x;
+    figure.answer = ivec2(answer % columns, answer / columns);
+    return figure;
 }
 
 // Whether the figure takes pixel number `at` of its box, in reading order.
 bool takes(Figure figure, int at) {
-    const float SLACK = 1e-5;
     ivec2 pixel = figure.first + ivec2(at % figure.size.x, at / figure.size.x);
-    vec2 shares = figure.to_shares * (pixel + 0.5 - figure.a.pixel);
-    float farthest = figure.is_triangle ? shares.x + shares.y : max(shares.x, shares.y);
-    if (min(shares.x, shares.y) < -SLACK || farthest > 1.0 + SLACK) {
-        return false;
+    vec2 point = point_at(figure.record, pixel);
+    vec4 tint = unpack_tint(figure.record.tint);
+    bool covered = covers(figure.record, pixel, point, search.view.slack);
+    if (figure.is_triangle) {
+        const float SLACK = 1e-5;
+        vec2 shares = figure.to_shares * (pixel + 0.5 - figure.a.pixel);
+        point = figure.a.point + mat2(figure.b.point - figure.a.point, figure.c.point - figure.a.point) * shares;
+        tint = figure.a.tint + mat2x4(figure.b.tint - figure.a.tint, figure.c.tint - figure.a.tint) * shares;
+        covered = min(shares.x, shares.y) >= -SLACK && shares.x + shares.y <= 1.0 + SLACK;
     }
-    vec2 point = figure.a.point + mat2(figure.b.point - figure.a.point, figure.c.point - figure.a.point) * shares;
-    vec4 tint = figure.a.tint + mat2x4(figure.b.tint - figure.a.tint, figure.c.tint - figure.a.tint) * shares;
-    return reaches_threshold(shade(texels, view.texel_size, figure.a.paint, tint, point).a)
-        && (search.level == 0u || texelFetch(stencil, pixel, 0).x + 1u == search.level);
+    return covered && shade(texels, search.texel_size, figure.paint, tint, point).a >= search.threshold
+        && (search.stencil_level == 0u || texelFetch(stencil, pixel, 0).x + 1u == search.stencil_level);
 }

@@ -1,4 +1,4 @@
-//! Sprites: a [`Scene`] says what to draw, and a [`Painter`] draws it. It uses only the public API of [`gpu`](crate::gpu).
+//! Sprites: a [`Scene`] says what to draw, and a [`Painter`] draws it, by way of [`gpu`](crate::gpu).
 //!
 //! ```
 //! use ashglow::draw::{Canvas, CanvasDesc, Painter, Scene, Sprite};
@@ -24,48 +24,39 @@
 
 pub mod effects;
 
-mod atlas;
-mod camera;
-mod canvas;
-mod compositor;
-mod instance;
-mod look;
-mod material;
-mod mipmaps;
-mod painter;
-mod picking;
-mod pipelines;
-mod plan;
-mod raster;
-mod retained;
-mod route;
-mod scene;
-mod scratch;
-mod shapes;
-mod sheet;
+// In the order in which a frame passes through them. Each imports only from those before it.
 mod sprite;
-#[cfg(feature = "text")]
-mod text;
-mod textures;
-mod tiles;
+
+mod resident;
+
+mod scene;
+
+mod list;
+mod scratch;
 mod upload;
 
-pub use camera::Camera;
+mod prepare;
+
+mod compositor;
+mod raster;
+
+mod picking;
+
+mod canvas;
+mod painter;
+
 pub use canvas::{Canvas, CanvasDesc};
-pub use instance::BlendMode;
-pub use material::Material;
 pub use painter::Painter;
 pub use picking::{AreaPick, Hit, Outline, OutlineStyle, Pick, Picker};
-pub use retained::{Retained, SpriteBuffer, SpriteHandle};
-pub use route::DrawPath;
-pub use scene::{Mask, Scene};
-pub use shapes::{Mesh, Path};
-pub use sheet::{Animation, Sheet, SheetData, SheetFrame};
-pub use sprite::Sprite;
+pub use prepare::DrawPath;
+pub use resident::{Material, Retained, SpriteBuffer, SpriteHandle};
+pub use scene::shapes::{Mesh, Path};
+pub use scene::sheet::{Animation, Sheet, SheetData, SheetFrame};
 #[cfg(feature = "text")]
-pub use text::{Align, Font, Text};
-pub use textures::{Texture, TextureDesc};
-pub use tiles::{
+pub use scene::text::{Align, Font, Text};
+pub use scene::tiles::{
     Cells, Grid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
     Properties, Property, Stagger, Tile, TileArt, TileMap,
 };
+pub use scene::{Mask, Scene};
+pub use sprite::{BlendMode, Camera, Sprite, Texture, TextureDesc};

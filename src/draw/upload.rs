@@ -2,8 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::camera::View;
-use super::instance::Instance;
+use super::sprite::{Instance, View};
 use crate::Result;
 use crate::gpu::{BufferSlice, Frame};
 
@@ -28,7 +27,8 @@ pub(super) fn upload_visible(
     let slice = if instances.len() < MANY {
         frame.upload_with(instances.len(), |room| copy(instances, room))?
     } else {
-        let (pieces, mut counts) = (instances.par_chunks(instances.len().div_ceil(PIECES)), [0; PIECES]);
+        let pieces = instances.par_chunks(instances.len().div_ceil(PIECES));
+        let mut counts = [0; PIECES];
         pieces.clone().zip(&mut counts).for_each(|(piece, count)| *count = visible(piece, view).count());
         frame.upload_with(counts.iter().sum(), |mut room| {
             let rooms = counts.map(|count| room.split_off_mut(..count).unwrap_or_default());

@@ -62,7 +62,7 @@ pub use device::adopt::RawDevice;
 pub use device::kind::AdapterKind;
 pub use device::limits::Limits;
 pub use device::logical::{Device, DeviceDesc};
-pub use device::quirks::Quirks;
+pub use device::quirks::{ComputeCosts, Quirks};
 pub use device::restrictions::Restrictions;
 pub use device::surface::NativeWindow;
 pub use device::validation::ValidationLog;
@@ -78,6 +78,8 @@ pub use pipeline::shader::Shader;
 pub(crate) use pipeline::shader::built_in;
 #[cfg(feature = "glsl")]
 pub use pipeline::shader_file::ShaderFile;
+#[cfg(test)]
+pub(crate) use pipeline::spirv::without_constant_expressions;
 pub use pipeline::vertex_input::{VertexFormat, VertexLayout};
 pub use present::config::PresentMode;
 pub use present::show::Overlay;

@@ -30,8 +30,8 @@ struct Versions<T> {
 
 impl<T> Versions<T> {
     fn settle(&mut self) {
-        if let Some((receipt, value)) = self.recorded.take_if(|(receipt, _)| receipt.fate() != Fate::Recording)
-            && receipt.fate() == Fate::Submitted
+        if let Some((submission, value)) = self.recorded.take_if(|(submission, _)| submission.fate() != Fate::Recording)
+            && submission.fate() == Fate::Submitted
         {
             self.submitted = value;
         }
@@ -92,7 +92,7 @@ impl<T> Outbox<T> {
         record: impl FnOnce(&mut Frame<'_>, &mut [T]) -> crate::Result<()>,
     ) -> crate::Result<()> {
         let mut recorded = self.settle();
-        if self.carrier.as_ref().is_some_and(|(receipt, _)| !receipt.is(&frame.receipt())) {
+        if self.carrier.as_ref().is_some_and(|(submission, _)| !submission.is(&frame.receipt())) {
             recorded = 0;
         }
         if recorded < self.items.len() {
@@ -104,8 +104,8 @@ impl<T> Outbox<T> {
 
     /// Forgets what was submitted, and returns how many items the recording frame has.
     fn settle(&mut self) -> usize {
-        if let Some((receipt, count)) = self.carrier.take_if(|(receipt, _)| receipt.fate() != Fate::Recording)
-            && receipt.fate() == Fate::Submitted
+        if let Some((submission, count)) = self.carrier.take_if(|(submission, _)| submission.fate() != Fate::Recording)
+            && submission.fate() == Fate::Submitted
         {
             self.items.drain(..count);
         }

@@ -148,7 +148,7 @@ fn a_count_or_a_size_past_the_memory_is_an_error() {
         return;
     }
     succeeded(run_after(&folder, LITTLE, "render sprites --count 100 --size 64x64 --out out"));
-    for scene in ["sprites", "tiles", "picking", "swarm"] {
+    for scene in ["sprites", "tiles", "picking", "swarm", "mrt", "world"] {
         refused(run_after(&folder, LITTLE, &format!("render {scene} --count 20000000 --out out")), &["out of memory"]);
     }
     for scene in ["sprites", "life", "bloom"] {

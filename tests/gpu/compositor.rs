@@ -94,8 +94,7 @@ fn boxes_clips_and_odd_sources_look_as_they_do_when_rasterised() {
             gpu.draw(&canvas, &under)?;
             gpu.draw(&canvas, &scene).map(|picture| pictures.push(picture))
         })?;
-        // A rasteriser with four subpixel bits moves a box's edge by up to a 32nd of a pixel each way.
-        assert_alike(&pictures[1], &pictures[0], 14);
+        assert_alike(&pictures[1], &pictures[0], 4);
         assert_eq!([(101, 3), (115, 20), (2, 2), (90, 2)].map(|(x, y)| pictures[1].id(x, y)), [1, 2, 3, 9]);
         Ok(())
     });

@@ -120,13 +120,17 @@ fn a_removed_texture_draws_nothing_even_when_its_slot_is_used_again() {
     with_gpu(|gpu| {
         let (old, canvas) = (gpu.solid(1, 1, RED)?, gpu.canvas(2, 1)?);
         gpu.painter.remove_texture(&old)?;
-        let new = gpu.solid(1, 1, GREEN)?;
-        let mut scene = Scene::new(Color::BLACK);
-        scene.extend([Sprite::new(&old).id(1), Sprite::new(&new).at([1.0, 0.0]).id(2)]);
-        assert_misuse(gpu.painter.remove_texture(&old), Misuse::Stale, &["removed"]);
         gpu.on_each_path(|gpu| {
-            let picture = gpu.draw(&canvas, &scene)?;
-            assert_eq!((picture.colors, picture.ids), (vec![BLACK, GREEN], vec![-1, 2]));
+            // A slot has 128 generations.
+            for _ in 0..300 {
+                let new = gpu.solid(1, 1, GREEN)?;
+                let mut scene = Scene::new(Color::BLACK);
+                scene.extend([Sprite::new(&old).id(1), Sprite::new(&new).at([1.0, 0.0]).id(2)]);
+                assert_misuse(gpu.painter.remove_texture(&old), Misuse::Stale, &["removed"]);
+                let picture = gpu.draw(&canvas, &scene)?;
+                assert_eq!((picture.colors, picture.ids), (vec![BLACK, GREEN], vec![-1, 2]));
+                gpu.painter.remove_texture(&new)?;
+            }
             Ok(())
         })
     });

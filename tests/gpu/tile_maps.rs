@@ -153,7 +153,6 @@ fn a_layer_on_the_gpu_looks_and_picks_like_its_cells_as_sprites() {
             data.layers.push(MapLayer::new("ground", LayerContent::Tiles(cells)));
             data.layers[0].style.tint = Color::rgba(1.0, 0.5, 1.0, 0.9);
             let map = load(gpu, data, &TextureDesc::NEAREST)?;
-            // Every pixel's centre is well inside a texel.
             let camera = Camera { zoom, ..Camera::centered_on(if zoom < 1.0 { [0.5, -7.5] } else { [360.0, 3.0] }) };
             let sprites = gpu.draw(&canvas, &as_sprites(&map, &canvas, camera, &material))?;
             assert!(sprites.ids.iter().filter(|&&id| id >= 100).count() > 5000, "{layout:?} is blank");
@@ -161,11 +160,7 @@ fn a_layer_on_the_gpu_looks_and_picks_like_its_cells_as_sprites() {
                 let layer = gpu.draw(&canvas, &scene_of(&map, &canvas, camera))?;
                 let near = |at: usize| layer.colors[at].iter().zip(sprites.colors[at]).all(|(a, b)| a.abs_diff(b) <= 2);
                 let wrong = (0..layer.ids.len()).filter(|&at| !near(at) || layer.ids[at] != sprites.ids[at]).count();
-                // The edges of a hexagon that is turned fall anywhere, and a rasteriser rounds its corners.
-                assert!(
-                    wrong <= if let Layout::Hexagonal(..) = layout { 1500 } else { 0 },
-                    "{wrong} in {layout:?} at {zoom}"
-                );
+                assert_eq!(wrong, 0, "{layout:?} at {zoom}");
                 Ok(())
             })?;
         }
@@ -338,6 +333,81 @@ fn mipmaps_average_a_tile_without_its_neighbours_in_the_sheet() {
             let picture =
                 gpu.draw(&canvas, &scene_of(&map, &canvas, Camera { zoom, ..Camera::centered_on([1200.3; 2]) }))?;
             picture.colors.into_iter().for_each(|color| assert_near(color, [0, 128, 128, 255], 1));
+        }
+        Ok(())
+    });
+}
+
+/// Tiles of 12 pixels on cells of 8, from two tilesets in turn, each of one colour.
+fn overlapping(area: Rect, alpha: u8) -> Result<MapData> {
+    let mut data = MapData::new(Grid::orthogonal(Extent::new(8, 8)));
+    for color in [[255, 90, 0, alpha], [0, 90, 255, alpha]] {
+        data.add_tileset(Bitmap::from_fn(Extent::new(12, 12), |_, _| color), Extent::new(12, 12));
+    }
+    let cells = Cells::from_fn(area, |cell| Tile(1 + (cell.x + 2 * cell.y).rem_euclid(3) as u32 % 2))?;
+    data.layers.push(MapLayer::new("ground", LayerContent::Tiles(cells)));
+    Ok(data)
+}
+
+#[test]
+fn overlapping_tiles_keep_the_maps_order_when_zoomed_out() {
+    with_gpu(|gpu| {
+        let (material, canvas) = (plain_material()?, gpu.canvas(160, 130)?);
+        let camera = Camera { zoom: 0.24, ..Camera::default() };
+        for (mipmaps, blend) in [(true, BlendMode::Normal), (false, BlendMode::Multiply), (true, BlendMode::Screen)] {
+            let mut data = overlapping(Rect::new(0, 0, 100, 100), 200)?;
+            data.layers[0].style.blend = blend;
+            let map = load(gpu, data, &TextureDesc { mipmaps, ..TextureDesc::NEAREST })?;
+            let [mut layer, mut sprites] = [(); 2].map(|()| Scene::new(Color::hex(0x808080)));
+            layer.with_camera(camera, |scene| scene.tile_map(&map, canvas.extent()));
+            sprites.set_camera(camera);
+            sprites.with_material(&material, |scene| scene.tile_map(&map, canvas.extent()));
+            let wanted = gpu.draw(&canvas, &sprites)?;
+            gpu.on_each_path(|gpu| {
+                let picture = gpu.draw(&canvas, &layer)?;
+                assert!(gpu.queue.last_frame().counters().bytes_uploaded < 100_000, "the cells became sprites");
+                picture.colors.iter().zip(&wanted.colors).for_each(|(&got, &wanted)| assert_near(got, wanted, 1));
+                assert!(picture.ids == wanted.ids, "{blend:?}");
+                Ok(())
+            })?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn every_tile_is_found_under_a_cover_and_under_other_tiles() {
+    with_gpu(|gpu| {
+        let (mut picker, material) = (Picker::new(&gpu.device)?, plain_material()?);
+        let mut buried = overlapping(Rect::new(0, 0, 90, 90), 255)?;
+        // The tiles of the one tileset reach so far that they wholly cover those of the other.
+        buried.tiles[2].as_mut().unwrap().size = Vec2::splat(30.0);
+        buried.tiles[2].as_mut().unwrap().offset = vec2(-8.0, 0.0);
+        for (data, zoom, side, least) in [
+            (dots(Rect::new(0, 0, 20, 10), |_| Tile(1))?, 4.0, 90, 200),
+            (dots(Rect::new(0, 0, 600, 600), |_| Tile(1))?, 1.0, 560, 560 * 560),
+            (buried, 0.1, 64, 6000),
+        ] {
+            let (map, canvas) = (load(gpu, data, &TextureDesc::NEAREST)?, gpu.canvas(side, side)?);
+            let camera = Camera { zoom, ..Camera::default() };
+            let mut found = Vec::new();
+            for mut scene in [scene_of(&map, &canvas, camera), as_sprites(&map, &canvas, camera, &material)] {
+                scene.sprite(Sprite::rectangle([9000.0; 2]).layer(1));
+                let mut frame = gpu.queue.begin_frame()?;
+                gpu.painter.draw(&mut frame, &canvas, &scene)?;
+                let pick = picker.all(&mut frame, &mut gpu.painter, &canvas, &scene, canvas.extent().rect())?;
+                frame.submit()?;
+                found.push(pick.wait()?);
+                // As sprites, that many would take long.
+                if least > 100_000 {
+                    break;
+                }
+            }
+            assert!(
+                found[0].len() >= least && found.iter().all(|ids| *ids == found[0]),
+                "{} at {zoom}",
+                found[0].len()
+            );
         }
         Ok(())
     });

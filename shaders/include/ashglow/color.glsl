@@ -1,12 +1,13 @@
-// The sRGB transfer function, between stored values and linear light.
+// The sRGB transfer function, between sRGB-encoded values and linear light.
 #ifndef ASHGLOW_COLOR
 #define ASHGLOW_COLOR
 
-vec3 to_linear(vec3 stored) {
-    vec3 curve = pow((max(stored, 0.0) + 0.055) / 1.055, vec3(2.4));
-    return mix(curve, stored / 12.92, lessThanEqual(stored, vec3(0.04045)));
+vec3 to_linear(vec3 encoded) {
+    vec3 curve = pow((max(encoded, 0.0) + 0.055) / 1.055, vec3(2.4));
+    return mix(curve, encoded / 12.92, lessThanEqual(encoded, vec3(0.04045)));
 }
 
+// The sRGB-encoded value, which is what an 8-bit image stores.
 vec3 to_stored(vec3 light) {
     vec3 curve = 1.055 * pow(max(light, 0.0), vec3(1.0 / 2.4)) - 0.055;
     return mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));

@@ -1,4 +1,4 @@
-// A sprite as the GPU holds it. It mirrors `Instance` in src/draw/instance.rs, which describes each field.
+// A sprite as the GPU holds it. It mirrors `Instance` in src/draw/sprite/instance.rs, which describes each field.
 #ifndef ASHGLOW_INSTANCE
 #define ASHGLOW_INSTANCE
 
@@ -11,7 +11,7 @@ struct Instance {
     uint key;
     int id;
     uint depth;
-    float radius;
+    uint extra;
 };
 
 const uint KEY_SLOT = 0x1ffffu;
@@ -20,6 +20,7 @@ const uint KEY_TRANSPOSED = 1u << 24;
 const uint KEY_PICK_THROUGH = 1u << 25;
 const uint KEY_BLEND_SHIFT = 26u;
 const uint KEY_SHAPE_SHIFT = 28u;
+const uint KEY_STANDALONE = 1u << 30;
 
 const uint SHAPE_QUAD = 0u;
 const uint SHAPE_BOX = 1u;
@@ -27,27 +28,16 @@ const uint SHAPE_TRIANGLE = 2u;
 const uint SHAPE_TEXTURED_TRIANGLE = 3u;
 
 uint shape_of(Instance sprite) {
-    return sprite.key >> KEY_SHAPE_SHIFT & 3u;
+    return (sprite.key >> KEY_SHAPE_SHIFT) & 3u;
 }
 
 // False for NaN, for infinity, and for numbers so large that a product of two overflows. It tests bits, because a
 // driver may assume that no float is NaN.
 bool is_drawable(Instance sprite) {
-    uvec4 a = floatBitsToUint(vec4(sprite.center, sprite.size)) & 0x7fffffffu;
-    uvec2 b = floatBitsToUint(vec2(sprite.rotation, sprite.radius)) & 0x7fffffffu;
+    const uint MAGNITUDE = 0x7fffffffu;
+    uvec4 a = floatBitsToUint(vec4(sprite.center, sprite.size)) & MAGNITUDE;
+    uvec2 b = uvec2(floatBitsToUint(sprite.rotation), sprite.extra) & MAGNITUDE;
     return max(max(max(a.x, a.y), max(a.z, a.w)), max(b.x, b.y)) < floatBitsToUint(1e18);
-}
-
-// Where a texture is. It mirrors `Placement` in src/draw/textures.rs.
-struct Placement {
-    uint origin;
-    uint size;
-    uint layer_and_filter;
-    uint key;
-};
-
-vec2 unpack_pair(uint pair) {
-    return vec2(pair & 0xffffu, pair >> 16);
 }
 
 #endif

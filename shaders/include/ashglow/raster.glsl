@@ -1,27 +1,23 @@
-// What the two stages of the raster path share. It mirrors `Push` and `Variant` in src/draw/pipelines.rs.
+// What the stages of the raster path share. It mirrors `Push` and `Variant` in src/draw/raster/pipeline.rs.
 #ifndef ASHGLOW_RASTER
 #define ASHGLOW_RASTER
 #include "ashglow/shading.glsl"
+#include "ashglow/view.glsl"
 
 // Drops the pixels whose alpha is below the threshold: for ids, depth and masks.
 layout(constant_id = 1) const bool CUT_OUT = false;
 // Drops the sprites that let picks through.
 layout(constant_id = 2) const bool PICKABLE_ONLY = false;
 
-layout(push_constant) uniform View {
-    // From the world to pixels: `axes * (point - anchor) + offset`.
-    vec4 axes;
-    vec2 anchor;
-    vec2 offset;
-    vec2 clip_per_pixel;
+layout(push_constant) uniform SpriteDraw {
+    View view;
+    vec2 ndc_per_pixel;
     vec2 texel_size;
-    float zoom;
     float threshold;
-} view;
+} sprite_draw;
 
-// The margin keeps rounding in a filter or an interpolator from turning an alpha of 1 into a miss.
 bool reaches_threshold(float alpha) {
-    return alpha >= view.threshold - 1e-5;
+    return alpha >= sprite_draw.threshold;
 }
 
 #endif

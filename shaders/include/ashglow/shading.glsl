@@ -1,9 +1,11 @@
-// The colour of a sprite at a point. Both the raster path and the compositor shade with this.
+// The rule for fetching a sprite's texel, and for its colour there. Every path shades with this.
+//
+// Materials include it, so each name here is one that they cannot use. Keep new ones long.
 #ifndef ASHGLOW_SHADING
 #define ASHGLOW_SHADING
 #include "ashglow/color.glsl"
 
-// What a run may contain, so that it pays for nothing else. The bits are those of `Features` in src/draw/instance.rs.
+// What a draw may contain, so that it pays for nothing else. It mirrors `Features` in src/draw/sprite/features.rs.
 layout(constant_id = 0) const uint FEATURES = 0u;
 const bool ROTATED = (FEATURES & 0x1u) != 0u;
 const bool TINTED = (FEATURES & 0x2u) != 0u;
@@ -15,6 +17,7 @@ const bool MIPMAPS = (FEATURES & 0x40u) != 0u;
 const bool REPEATS = (FEATURES & 0x80u) != 0u;
 const bool TEXELS_ARE_LIGHT = (FEATURES & 0x100u) != 0u;
 const bool TARGET_IS_LIGHT = (FEATURES & 0x200u) != 0u;
+const bool MIPMAPPED_FRAMES = (FEATURES & 0x400u) != 0u;
 
 // Where a sprite's colour comes from.
 const uint PAINT_LINEAR = 0u;
@@ -27,60 +30,133 @@ struct Paint {
     // Of a texture: the first and last texel centres that may be sampled. Of a box: its half size, corner radius and
     // stroke width, in pixels.
     vec4 bounds;
+    // The sprite's centre, in texels from the corner of its source rectangle.
+    vec2 center;
     uint kind;
     uint layer;
     // The mip level.
     float lod;
 };
 
-// The mip level for so many texels to a pixel, but none so coarse that it may have no whole texel inside a source
-// rectangle of size `room`.
+// The mip level for so many texels to a pixel, but none whose texels are larger than a source rectangle of size `room`.
 float level_of_detail(float shrink, vec2 room, vec2 extent) {
-    float coarsest = max(floor(log2(min(room.x, room.y) + 0.5)) - (room == extent ? 0.0 : 1.0), 0.0);
-    return clamp(log2(shrink), 0.0, coarsest);
+    // In 256ths, so that rounding cannot take a power of two past its level.
+    vec2 levels = roundEven(log2(vec2(shrink, min(room.x, room.y))) * 256.0) / 256.0;
+    float coarsest = room == extent ? float(findMSB(int(min(room.x, room.y)))) : levels.y;
+    return clamp(levels.x, 0.0, coarsest);
 }
 
-// A coarse texel that straddles the source rectangle's edge holds some of the neighbour, so it is never sampled.
-vec4 sample_level(sampler2DArray texels, Paint paint, vec2 point, float level) {
+// The centre of the texel that holds `point`. It is found within the source rectangle, and so does not depend on where
+// the atlas has put that.
+vec2 nearest_texel_center(Paint paint, vec2 point) {
+    precise vec2 in_source = point + paint.center;
+    return floor(in_source) + paint.bounds.xy;
+}
+
+// Keeps a position in texels within the source rectangle.
+vec2 clamp_to_source_texels(Paint paint, vec2 position) {
+    // Positive floats order as their bits do, and on a software driver that saves checking each for NaN.
+    ivec4 bounds = floatBitsToInt(paint.bounds);
+    return intBitsToFloat(min(max(floatBitsToInt(position), bounds.xy), bounds.zw));
+}
+
+// The first and the end of a level's texels that lie wholly in the source rectangle. Others hold some of a neighbour.
+vec4 level_texels_in_source(Paint paint, int level) {
+    float scale = 1.0 / float(1 << level);
+    return vec4(ceil((paint.bounds.xy - 0.5) * scale), floor((paint.bounds.zw + 0.5) * scale));
+}
+
+vec4 sample_level(sampler2DArray texels, Paint paint, vec2 position, int level) {
+    ivec2 extent = textureSize(texels, 0).xy;
     if (REPEATS) {
-        return textureLod(texels, vec3(point / vec2(textureSize(texels, 0).xy), 0.0), level);
+        return textureLod(texels, vec3(position / vec2(extent), 0.0), float(level));
     }
-    float scale = exp2(-level);
-    vec2 first = ceil((paint.bounds.xy - 0.5) * scale) + 0.5;
-    vec2 last = floor((paint.bounds.zw + 0.5) * scale) - 0.5;
-    vec2 size = vec2(max(textureSize(texels, 0).xy >> int(level), 1));
-    return textureLod(texels, vec3(clamp(point * scale, first, last) / size, 0.0), level);
+    position /= float(1 << level);
+    position = NEAREST && paint.kind == PAINT_NEAREST ? floor(position) + 0.5 : position;
+    vec4 room = level_texels_in_source(paint, level);
+    position = clamp(position, room.xy + 0.5, room.zw - 0.5);
+    return textureLod(texels, vec3(position / vec2(max(extent >> level, 1)), 0.0), float(level));
 }
 
-// `texel_size` is one over the size of `texels`. Its sampler is linear if the run has any linear texture.
+// A box filter of this side about `position`, moved and cut to fit in `room`.
+vec4 fitted_box_filter(vec2 position, float side, vec4 room) {
+    vec2 size = min(vec2(side), room.zw - room.xy);
+    vec2 first = clamp(position - 0.5 * size, room.xy, room.zw - size);
+    return vec4(first, first + size);
+}
+
+// The weights that a box filter gives the column and the row of `texel`.
+vec2 box_filter_weights(vec4 box, vec2 texel) {
+    return max(min(texel + 1.0, box.zw) - max(texel, box.xy), 0.0) / (box.zw - box.xy);
+}
+
+// The most turns that the loop below takes, which count against a driver's limit.
+const int UNALIGNED_FRAME_TURNS = 26;
+
+// Filters a frame whose edges cut through the texels of its mip level. Leaving those out would stretch the rest, so it
+// averages the pixel's footprint on a level up to three finer, with one linear sample for each 2 by 2 texels.
+vec4 sample_unaligned_frame(sampler2DArray texels, Paint paint, vec2 position, int aligned_level) {
+    int level = clamp(aligned_level, max(int(ceil(paint.lod)) - 3, 0), int(paint.lod));
+    float side = clamp(exp2(paint.lod - float(level)), 1.0, 8.0);
+    // Boxes of even sides do not alias the finest detail, and a mix of two changes smoothly with the zoom.
+    float narrow = max(2.0 * floor(0.5 * side), 1.0);
+    float wide = side == narrow ? narrow : min(2.0 * narrow, narrow + 2.0);
+    float share = (side - narrow) / max(wide - narrow, 1.0);
+    vec4 room = level_texels_in_source(paint, level);
+    vec4 inner = fitted_box_filter(position / float(1 << level), narrow, room);
+    vec4 outer = fitted_box_filter(position / float(1 << level), wide, room);
+
+    vec2 start = floor(outer.xy);
+    ivec2 taps = clamp(ivec2(ceil(0.5 * (outer.zw - start))), 1, 5);
+    vec2 texel_size = 1.0 / vec2(max(textureSize(texels, 0).xy >> level, 1));
+    vec4 sum = vec4(0.0);
+    for (ivec2 tap = ivec2(0); tap.y < taps.y; tap = tap.x + 1 < taps.x ? tap + ivec2(1, 0) : ivec2(0, tap.y + 1)) {
+        vec2 texel = start + 2.0 * vec2(tap);
+        vec2 first = mix(box_filter_weights(inner, texel), box_filter_weights(outer, texel), share);
+        vec2 second = mix(box_filter_weights(inner, texel + 1.0), box_filter_weights(outer, texel + 1.0), share);
+        vec2 both = first + second;
+        vec2 between = texel + 0.5 + second / max(both, 1e-9);
+        sum += both.x * both.y * textureLod(texels, vec3(between * texel_size, 0.0), float(level));
+    }
+    return sum;
+}
+
+// `texel_size` is one over the size of `texels`. Their sampler is linear if any sprite of the draw needs that: at a
+// texel's centre it returns that texel, so both filters can share a draw.
 vec4 sample_texture(sampler2DArray texels, vec2 texel_size, Paint paint, vec2 point) {
+    vec2 unrounded = point + (paint.center + paint.bounds.xy - 0.5);
+    bool nearest = NEAREST && (!LINEAR || paint.kind == PAINT_NEAREST);
+    vec2 position = nearest ? nearest_texel_center(paint, point) : unrounded;
+    if (MIPMAPPED_FRAMES && !REPEATS) {
+        ivec4 edges = ivec4(level_texels_in_source(paint, 0));
+        int aligned_level = findLSB(edges.x | edges.y | edges.z | edges.w);
+        if (float(aligned_level) < paint.lod && edges != ivec4(0, 0, textureSize(texels, 0).xy)) {
+            return sample_unaligned_frame(texels, paint, unrounded, aligned_level);
+        }
+    }
     if (MIPMAPS) {
-        float level = floor(paint.lod);
-        vec4 fine = sample_level(texels, paint, point, level);
-        return mix(fine, sample_level(texels, paint, point, ceil(paint.lod)), paint.lod - level);
+        vec4 fine = sample_level(texels, paint, position, int(paint.lod));
+        vec4 coarse = sample_level(texels, paint, position, int(ceil(paint.lod)));
+        return mix(fine, coarse, fract(paint.lod));
     }
-    if (!REPEATS) {
-        // Positive floats order as their bits do, and on a software driver that saves checking each for NaN.
-        ivec4 bounds = floatBitsToInt(paint.bounds);
-        point = intBitsToFloat(min(max(floatBitsToInt(point), bounds.xy), bounds.zw));
-    }
-    // At a texel's centre a linear sampler returns that texel, so both filters can share one draw.
-    if (LINEAR && NEAREST && paint.kind == PAINT_NEAREST) {
-        point = floor(point) + 0.5;
-    }
-    return textureLod(texels, vec3(point * texel_size, float(paint.layer)), 0.0);
+    position = REPEATS ? position : clamp_to_source_texels(paint, position);
+    return textureLod(texels, vec3(position * texel_size, float(paint.layer)), 0.0);
 }
 
 // How much of the pixel at `point`, measured from the box's centre, lies inside the box or its stroke.
 float box_coverage(vec4 box, vec2 point) {
-    vec2 corner = abs(point) - box.xy + box.z;
-    float outside = length(max(corner, 0.0)) + min(max(corner.x, corner.y), 0.0) - box.z;
-    float hole = box.w > 0.0 ? clamp(0.5 - outside - box.w, 0.0, 1.0) : 0.0;
-    // A box thinner than a pixel can never cover more of it than its own width.
-    return min(clamp(0.5 - outside, 0.0, 1.0), 2.0 * min(box.x, box.y)) - hole;
+    float radius = box.z;
+    float stroke = box.w;
+    vec2 corner = abs(point) - box.xy + radius;
+    float inside = radius - length(max(corner, 0.0)) - min(max(corner.x, corner.y), 0.0);
+    // Neither the box nor its hole can cover more of a pixel than its own width.
+    float width = 2.0 * min(box.x, box.y);
+    float whole = clamp(inside + 0.5, 0.0, min(width, 1.0));
+    float hole = clamp(inside - stroke + 0.5, 0.0, clamp(width - 2.0 * stroke, 0.0, 1.0));
+    return stroke > 0.0 ? whole - hole : whole;
 }
 
-// The premultiplied form of a straight RGBA8 tint, in the target's terms.
+// The premultiplied form of a straight RGBA8 tint, in the target's colour space.
 vec4 unpack_tint(uint tint) {
     vec4 straight = unpackUnorm4x8(tint);
     return premultiply(TARGET_IS_LIGHT ? vec4(to_linear(straight.rgb), straight.a) : straight);
@@ -101,7 +177,7 @@ vec4 shade_texel(vec4 texel, Paint paint, vec4 tint, vec2 point) {
     return TINTED ? color * tint : color;
 }
 
-// The sprite's premultiplied colour at `point`: a position in texels, or in pixels from a box's centre.
+// The sprite's premultiplied colour at `point`, which is measured from its centre: in texels, or for a box in pixels.
 vec4 shade(sampler2DArray texels, vec2 texel_size, Paint paint, vec4 tint, vec2 point) {
     vec4 texel = LINEAR || NEAREST ? sample_texture(texels, texel_size, paint, point) : vec4(1.0);
     return shade_texel(texel, paint, tint, point);

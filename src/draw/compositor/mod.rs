@@ -1,91 +1,89 @@
 //! The compute path. It splits the target into tiles, takes each tile's sprites from front to back, stops once the tile
 //! is opaque, and stores each pixel once. So a frame costs what can be seen, and not what was drawn.
 //!
-//! There are two ways to find a tile's sprites, [`lists`] and [`masks`]. Both make the same records of them, and hand
-//! those to the same shading.
+//! There are two ways to find a tile's sprites: [`gpu`] does it on the device, and [`software`], for drivers that run
+//! on the host's own cores, on the host. Both make the same records of them, and hand those to the same shading.
 
-mod band;
-mod lists;
-mod masks;
-mod output;
+mod destination;
+mod gpu;
 mod record;
-mod silhouettes;
-mod squares;
-mod tiles;
+mod software;
+mod tile_layer;
 
-use self::lists::Lists;
-use self::masks::Masks;
-use self::output::{Kernels, Output};
-use self::record::Projection;
-use super::instance::Features;
-use super::painter::Job;
-use super::plan::{Run, Store};
-use crate::gpu::{Adapter, AdapterKind, Device, Format, Frame, ImageUsage, Target};
-use crate::{Color, Result};
+#[cfg(test)]
+mod tests;
+
+use self::destination::Destination;
+use self::gpu::GpuCompositor;
+use self::record::LARGEST_TARGET;
+use self::software::SoftwareCompositor;
+use super::list::{Attachments, DrawList, Item};
+use super::resident::Textures;
+use crate::gpu::{Format, Frame, Image, ImageUsage};
+use crate::{Color, Rect, Result};
 
 #[derive(Default)]
 pub(super) struct Compositor {
-    lists: Lists,
-    masks: Masks,
-    kernels: Kernels,
-}
-
-/// Whether this device is better off with its sprites binned by the host.
-pub(super) fn bins_on_host(device: &Device) -> bool {
-    device.adapter().kind == AdapterKind::Cpu
-}
-
-/// Whether tile layers are worth a compute pass here. SwiftShader takes seconds to compile each variant of it.
-pub(super) fn draws_tiles(device: &Device) -> bool {
-    !bins_on_host(device) || is_lavapipe(device.adapter())
-}
-
-pub(super) fn is_lavapipe(adapter: &Adapter) -> bool {
-    adapter.driver.starts_with("llvmpipe")
-}
-
-/// Whether the compositor can write this target's colours and ids.
-pub(super) fn can_write(target: Target<'_>) -> bool {
-    let mut written =
-        target.colors().iter().enumerate().filter(|&(at, image)| at == 0 || image.format() == Format::R32Sint);
-    target.samples() == 1
-        && target.extent().width.max(target.extent().height) <= Projection::LARGEST_TARGET
-        && target.colors().first().is_some_and(|color| matches!(color.format(), Format::Rgba8 | Format::Rgba16Float))
-        && written.all(|(_, image)| image.usage().contains(ImageUsage::STORAGE))
+    gpu: GpuCompositor,
+    software: SoftwareCompositor,
 }
 
 impl Compositor {
-    /// Draws `runs`, which all have one binding, after clearing the target if there is a `background`.
+    /// Whether it can write this target's colours and ids.
+    pub fn can_write(attachments: &Attachments<'_>) -> bool {
+        let extent = attachments.target.extent();
+        let mut written = attachments.color.into_iter().chain(attachments.ids());
+        attachments.target.samples() == 1
+            && extent.width.max(extent.height) <= LARGEST_TARGET
+            && attachments.color.is_some_and(|color| matches!(color.format(), Format::Rgba8 | Format::Rgba16Float))
+            && written.all(|image| image.usage().contains(ImageUsage::STORAGE))
+    }
+
+    /// Follows the changes to the textures. It must be told after every sync, whether or not it then draws.
+    pub fn observe(&mut self, frame: &Frame<'_>, textures: &Textures, atlas: &Image, atlas_writes: Vec<(Rect, u32)>) {
+        self.software.observe(frame, textures, atlas, atlas_writes);
+    }
+
+    /// Frees the memory that follows the size of a scene.
+    pub fn free_scratch(&mut self) {
+        self.gpu = GpuCompositor::default();
+        self.software.free_scratch();
+    }
+
+    /// Draws the items of one composited batch, after clearing the target if there is a `background`.
     pub fn draw(
         &mut self,
         frame: &mut Frame<'_>,
-        job: &Job<'_>,
-        runs: &[Run],
-        background: Option<Color>,
+        list: &DrawList<'_>,
+        items: &[Item],
+        mut background: Option<Color>,
     ) -> Result<()> {
-        if runs.first().is_some_and(|run| job.direct_layer(run).is_some()) {
-            let (mut layers, mut background) =
-                (runs.iter().filter_map(|run| Some((run, job.direct_layer(run)?))), background);
-            return layers.try_for_each(|layer| self.draw_tiles(frame, job, layer, background.take()));
+        if items.iter().all(|item| item.tiles().is_none()) {
+            return self.draw_sprites(frame, Destination::new(list, items, background), items);
         }
-        let turned =
-            |run: &Run| if job.state(run).camera.rotation == 0.0 { Features::empty() } else { Features::ROTATED };
-        let features = runs.iter().fold(job.features, |all, run| all | run.features | turned(run));
-        let binding = runs.first().map_or(0, |run| run.batch.binding);
-        // The sprites of a texture that was removed draw nothing, so any image will do for them.
-        let texels = job.textures.bound(job.resident, binding, features);
-        let texels = texels.unwrap_or((&job.resident.atlas, crate::gpu::Sampler::NEAREST));
-        let mut output = Output::new(job, features, texels, background);
-
-        let on_host = bins_on_host(frame.device()) && !runs.iter().any(|run| matches!(run.store, Store::Buffer(..)));
-        let left = if on_host { self.lists.bin(frame, job, runs)? } else { usize::MAX };
-        output.clear(frame, left > 0 || self.lists.fills(job.target.extent()))?;
-        if left > 0 {
-            self.masks.draw(frame, &mut output, &mut self.kernels, runs, left)?;
-        }
-        if on_host {
-            self.lists.draw(frame, &mut output, &mut self.kernels)?;
+        for (item, tiles) in items.iter().filter_map(|item| Some((item, item.tiles()?))) {
+            let destination = Destination::new(list, std::slice::from_ref(item), background.take());
+            tile_layer::draw(frame, destination, item, tiles, &mut self.software.gather_atlas)?;
         }
         Ok(())
+    }
+
+    fn draw_sprites(&mut self, frame: &mut Frame<'_>, mut destination: Destination<'_>, items: &[Item]) -> Result<()> {
+        let on_host = frame.device().quirks().bins_on_host && items.iter().all(|item| item.on_device().is_none());
+        if !on_host {
+            destination.clear_unstored(frame)?;
+            return self.gpu.draw(frame, &mut destination, items, usize::MAX);
+        }
+        // The host's lists grow with the sprites. Those that they have no room for are behind the rest, and come first.
+        let left_over = self.software.bin(frame, &destination, items)?;
+        if left_over > 0 {
+            destination.clear_unstored(frame)?;
+            self.gpu.draw(frame, &mut destination, items, left_over)?;
+        } else if self.software.stores_every_pixel(destination.list.extent()) {
+            destination.clear_unstored(frame)?;
+        } else {
+            destination.clear_all(frame)?;
+        }
+        self.software.draw(frame, &mut destination)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::task::Poll;
 
-use super::hidden::{Pipelines, Searcher};
 use super::id_list::{IdList, Lister};
-use super::ids_of;
-use crate::draw::{Painter, Scene};
-use crate::gpu::{Device, Frame, Receipt, Target};
+use super::ids::ids_of;
+use super::search::search;
+use crate::draw::list::DrawList;
+use crate::draw::raster::Rasterizer;
+use crate::gpu::{Device, Frame, Image, Receipt, Target};
 use crate::{Rect, Result};
 
 /// The question of which objects are in a rectangle, on its way through the GPU. A [`Picker`] asks it.
@@ -60,13 +61,12 @@ impl AreaPick {
 #[derive(Debug)]
 pub struct Picker {
     lister: Lister,
-    searches: Pipelines,
 }
 
 impl Picker {
     /// A picker for targets of any size.
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self { lister: Lister::new(device)?, searches: Pipelines::default() })
+        Ok(Self { lister: Lister::new(device)? })
     }
 
     /// Asks for the ids that have a pixel in `rect`. Outside the target there is nothing.
@@ -77,26 +77,17 @@ impl Picker {
         Ok(AreaPick { receipt: frame.receipt(), lists: self.lister.list(frame, ids, rect)? })
     }
 
-    /// Like [`visible`](Self::visible), and also asks for each sprite of `scene` that would have a pixel in `rect` if
-    /// nothing lay over it or nearer than it. Masks, scissors, materials and the alpha threshold apply as in drawing.
-    ///
-    /// `painter` should have drawn `scene` to `target`, which is not changed. The sprites of a
-    /// [`SpriteBuffer`](crate::draw::SpriteBuffer) count by their own alpha, whatever their material makes of it.
-    pub fn all<'t>(
-        &mut self,
+    /// See [`all`](Self::all).
+    pub(in crate::draw) fn visible_and_occluded(
+        &self,
         frame: &mut Frame<'_>,
-        painter: &mut Painter,
-        target: impl Into<Target<'t>>,
-        scene: &Scene,
+        ids: &Image,
+        list: &DrawList<'_>,
+        rasterizer: &mut Rasterizer,
         rect: Rect,
     ) -> Result<AreaPick> {
-        let ids = ids_of("pick", frame, target.into())?;
         let mut pick = self.visible(frame, ids, rect)?;
-        let hidden = painter.with_job(frame, ids.into(), scene, true, |frame, job, runs, paths| {
-            let searcher = Searcher::new(&mut self.searches, &self.lister, &mut paths.raster, job, rect);
-            frame.scope("pick hidden", |frame| searcher.search(frame, runs))
-        })?;
-        pick.lists.extend(hidden);
+        pick.lists.extend(frame.scope("pick hidden", |frame| search(frame, list, &self.lister, rasterizer, rect))?);
         Ok(pick)
     }
 }

@@ -1,6 +1,6 @@
 //! Lists the distinct ids in an image on the GPU. It drives shaders/picking/list.comp.
 
-use super::corners;
+use super::ids::corners;
 use crate::gpu::{
     Binding, Buffer, ComputeDesc, ComputePipeline, ComputePipelineDesc, Device, Dispatch, Frame, Image, Readback, Use,
     built_in,

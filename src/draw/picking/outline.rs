@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{NOTHING, ids_of};
+use super::ids::{NOTHING, ids_of};
 use crate::error::ensure;
 use crate::gpu::{
     Blend, Buffer, ComputeDesc, ComputePipeline, ComputePipelineDesc, Device, Dispatch, Draw, Frame, GraphicsPipeline,
@@ -89,8 +89,11 @@ impl Outline {
         selected: impl IntoIterator<Item = i32>,
         style: &OutlineStyle,
     ) -> Result<()> {
-        let (target, ids) = (target.into(), ids_of("draw an outline", frame, ids.into())?);
-        let (extent, width, most) = (target.extent(), style.width, OutlineStyle::MAX_WIDTH);
+        let target = target.into();
+        let ids = ids_of("draw an outline", frame, ids.into())?;
+        let extent = target.extent();
+        let width = style.width;
+        let most = OutlineStyle::MAX_WIDTH;
         ensure!((0.0..=most).contains(&width), Value, "an outline's width is {width}; it must be from 0 to {most}");
         ensure!(ids.extent() == extent, SizeMismatch, "cannot outline {ids:?} on a {extent} target; make them equal");
         let color = target.colors().first().filter(|color| color.format().numeric() == Numeric::Float);
@@ -109,10 +112,15 @@ impl Outline {
             }
         }
         let linear = color.is_some_and(|color| color.is_linear_light());
-        let stored = |color: Color| if linear { color.to_linear() } else { color }.premultiplied();
-        let push =
-            Push { line: stored(style.color), fill: stored(style.fill), size: [extent.width, extent.height], width };
-        let (selected, bits, tiles) = (frame.upload(&self.sorted)?, &self.bits, &self.tiles);
+        let for_target = |color: Color| if linear { color.to_linear() } else { color }.premultiplied();
+        let push = Push {
+            line: for_target(style.color),
+            fill: for_target(style.fill),
+            size: [extent.width, extent.height],
+            width,
+        };
+        let selected = frame.upload(&self.sorted)?;
+        let Self { bits, tiles, .. } = &*self;
         let push = bytemuck::bytes_of(&push);
         frame.scope("outline", |frame| {
             frame.reset(tiles)?;
@@ -129,4 +137,10 @@ impl Outline {
             frame.pass(&desc, |pass| pass.draw(&self.paint, &draw))
         })
     }
+}
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    Push is "Style" in "picking/outline.frag":
+    line, fill, size, width
 }

@@ -4,8 +4,8 @@ use std::task::Poll;
 
 use glam::{IVec2, Vec2};
 
-use super::{NOTHING, ids_of};
-use crate::draw::Camera;
+use super::ids::{NOTHING, ids_of};
+use crate::draw::sprite::Camera;
 use crate::error::ensure;
 use crate::gpu::{Frame, Readback, Receipt, Target};
 use crate::{Error, Rect, Result};
@@ -79,7 +79,9 @@ impl Pick {
         point: impl Into<Vec2>,
         radius: f32,
     ) -> Result<Self> {
-        let (ids, point, most) = (ids_of("pick", frame, ids.into())?, point.into(), Self::MAX_RADIUS);
+        let ids = ids_of("pick", frame, ids.into())?;
+        let point = point.into();
+        let most = Self::MAX_RADIUS;
         ensure!(radius >= 0.0, Value, "a pick's radius is {radius}; it must be 0 or more");
         if radius > most {
             return Err(Error::Limit(format!("a pick's radius is {radius}; the most is {most}, so pick a rectangle")));
@@ -116,7 +118,9 @@ impl Pick {
     pub fn wait(&self) -> Result<Option<Hit>> {
         self.receipt.wait()?;
         let Some((rect, readback)) = &self.pixels else { return Ok(None) };
-        let (bytes, under, width) = (readback.bytes()?, self.point.floor().as_ivec2(), rect.width as i32);
+        let bytes = readback.bytes()?;
+        let under = self.point.floor().as_ivec2();
+        let width = rect.width as i32;
         let ids = bytes.as_chunks().0.iter().map(|&bytes| i32::from_ne_bytes(bytes));
         let hits = ids.zip(0..).filter(|&(id, _)| id != NOTHING).map(|(id, index)| {
             let pixel = IVec2::new(rect.x + index % width, rect.y + index / width);

@@ -23,19 +23,82 @@ pub struct Quirks {
     pub allocates_from_host_heap: bool,
     /// A linear sample costs about as much as a nearest one. On a CPU it costs three.
     pub cheap_linear_filter: bool,
+    /// The host is better than the device at finding each tile's sprites, as it is where both are the same cores.
+    pub bins_on_host: bool,
+    /// Tile layers are worth a compute pass. SwiftShader takes seconds to compile each variant of it.
+    pub compute_tile_layers: bool,
+    /// A load costs as much in every lane, so a tile layer is best drawn a cell at a time and not a pixel at a time.
+    pub sweeps_tile_cells: bool,
+    /// A load is repeated for every lane even where all want the same, so they had better share it by shuffling.
+    pub repeats_uniform_loads: bool,
+    /// The most turns that all the loops of one invocation may take. Lavapipe ends them after 65,535, without a word.
+    pub loop_turns: u32,
+    /// What compositing sprites costs, against rasterising them.
+    pub compute_costs: ComputeCosts,
+}
+
+/// The costs by which [`DrawPath::Auto`](crate::draw::DrawPath::Auto) chooses. Each is in the pixels that the rasteriser
+/// could shade in that time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ComputeCosts {
+    /// Of starting at all.
+    pub start: f32,
+    /// Of each camera or clip.
+    pub each_view: f32,
+    /// Of visiting every tile, as a multiple of the target's area.
+    pub target_sweeps: f32,
+    /// The same, where that stands in for clearing the target.
+    pub target_sweeps_in_place_of_clear: f32,
+    /// What the compositor saves on each sprite, besides its pixels.
+    pub saved_on_each_sprite: f32,
+    /// With [`Quirks::bins_on_host`], the mean area from which sprites pay for being binned by the device.
+    pub least_area_binned_on_device: f32,
+}
+
+impl ComputeCosts {
+    /// The device's binner takes a pass for each view, and visits every tile.
+    const DISCRETE: Self = Self {
+        start: 0.0,
+        each_view: 30_000.0,
+        target_sweeps: 1.0,
+        target_sweeps_in_place_of_clear: 0.0,
+        saved_on_each_sprite: 150.0,
+        least_area_binned_on_device: 300.0,
+    };
+    /// Other GPUs tend to blend in their caches, so only deep overdraw pays.
+    const OTHER_GPU: Self = Self { target_sweeps: 4.0, target_sweeps_in_place_of_clear: 4.0, ..Self::DISCRETE };
+    /// The host's lists leave out the tiles that no sprite touches.
+    const LAVAPIPE: Self = Self { start: 30_000.0, each_view: 0.0, target_sweeps: 0.0, ..Self::DISCRETE };
+    /// SwiftShader is slow at all compute.
+    const OTHER_SOFTWARE: Self = Self { each_view: 0.0, saved_on_each_sprite: -300.0, ..Self::OTHER_GPU };
 }
 
 impl Quirks {
     /// The quirks that a device opened on `adapter` has.
     pub fn of(adapter: &Adapter) -> Self {
         let software = adapter.kind == AdapterKind::Cpu;
-        let lavapipe = software && adapter.driver.starts_with("llvmpipe");
+        // A limit of the driver holds whatever kind of device it is made to pass for.
+        let on_llvmpipe = adapter.driver.starts_with("llvmpipe");
+        let lavapipe = software && on_llvmpipe;
         Self {
             timestamp_needs_barrier: software,
             late_top_of_pipe_timestamp: lavapipe,
             shares_host_cores: software,
             allocates_from_host_heap: software,
             cheap_linear_filter: !software,
+            bins_on_host: software,
+            compute_tile_layers: !software || lavapipe,
+            sweeps_tile_cells: lavapipe,
+            // Mesa 22 does and Mesa 26 does not. They are told apart by Vulkan 1.4, which lavapipe gained in between.
+            repeats_uniform_loads: lavapipe && adapter.api_version < [1, 4, 0],
+            loop_turns: if on_llvmpipe { 60_000 } else { u32::MAX },
+            compute_costs: match adapter.kind {
+                AdapterKind::Cpu if lavapipe => ComputeCosts::LAVAPIPE,
+                AdapterKind::Cpu => ComputeCosts::OTHER_SOFTWARE,
+                AdapterKind::Discrete => ComputeCosts::DISCRETE,
+                _ => ComputeCosts::OTHER_GPU,
+            },
         }
     }
 }

@@ -14,6 +14,6 @@ pub(super) mod reflect;
 pub(super) mod shader;
 #[cfg(feature = "glsl")]
 pub(super) mod shader_file;
-mod spirv;
+pub(super) mod spirv;
 pub(super) mod vertex_input;
 mod vulkan_enum;

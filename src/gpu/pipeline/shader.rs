@@ -9,7 +9,7 @@ use crate::gpu::format::Numeric;
 
 /// The shader that `build.rs` compiled from this path under `shaders/`. It is reflected once, when first used.
 macro_rules! built_in {
-    ($path:literal) => {{
+    ($path:expr) => {{
         static SHADER: std::sync::LazyLock<$crate::Result<$crate::gpu::Shader>> = std::sync::LazyLock::new(|| {
             $crate::gpu::Shader::from_spirv($path, include_bytes!(concat!(env!("OUT_DIR"), "/spirv/", $path, ".spv")))
         });

@@ -52,7 +52,7 @@ pub(super) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
 ///
 /// spirq evaluates them all and fails on those it lacks, such as `!FLAG`. None changes the interface but by sizing an
 /// array, and a length of 1 is then the least that a caller must give.
-pub(super) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
+pub(crate) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
     let kind_of = |id: u32| {
         let scalar = |op: Option<Op>| matches!(op, Some(Op::TypeBool | Op::TypeInt));
         instructions(words)

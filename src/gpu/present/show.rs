@@ -155,3 +155,9 @@ mod tests {
         assert_eq!(bytes as usize, size_of::<PresentPush>());
     }
 }
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    PresentPush is "Push" in "present.frag":
+    picture_is_linear, window_is_linear
+}

@@ -91,3 +91,9 @@ mod tests {
         assert_eq!(push_offsets(&fragment), [("black", levels), ("white", levels + size_of::<f32>())]);
     }
 }
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    GuiPush is "Push" in "gui/mesh.vert":
+    points_to_clip, levels
+}

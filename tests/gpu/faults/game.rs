@@ -179,18 +179,15 @@ impl Tools {
 fn no_failed_call_and_no_dropped_frame_leaves_a_trace() {
     with_device(restrictions(), |device| {
         let mut tools = Tools::new(device)?;
-        // The first run compiles. A pipeline is kept once it is made, so letting one pass makes the next one fail. The
-        // picker's last two are kept only as a pair, which is why this has to stop.
+        // The first run compiles. A pipeline is kept once it is made, so letting one pass makes the next one fail.
         let mut failed = 0;
         device.inject_fault(Some("vkCreateComputePipelines"), 0, NO_MEMORY);
         let on_fault = &mut || {
             failed += 1;
-            if failed < 8 {
-                device.inject_fault(Some("vkCreateComputePipelines"), 1, NO_MEMORY);
-            }
+            device.inject_fault(Some("vkCreateComputePipelines"), 1, NO_MEMORY);
         };
         let first = tools.run(Trouble { recovery: Recovery::CarryOn, dropped_after: None, on_fault })?;
-        assert_eq!(failed, 8);
+        assert!(device.withdraw_fault() && failed >= 4, "only {failed} pipelines could fail");
         let control = tools.run_dropping(None)?;
         assert!(control == first && control[0] != control[1]);
 

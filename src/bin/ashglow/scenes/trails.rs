@@ -106,3 +106,26 @@ impl Demo for TrailsScene {
         Some(format!("blending {} buffers; B, or 2, 3 and 4, compares", self.ring.depth()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+
+    #[test]
+    fn the_push_constants_lie_as_the_shader_has_them() -> Result<()> {
+        let shader = shader!("trails.frag")?;
+        let (bytes, fields) = shader.push_constants();
+        let got: Vec<_> = fields.iter().map(|field| (&*field.name, field.offset as usize)).collect();
+        let wanted = [
+            ("size", offset_of!(Push, size)),
+            ("nudge", offset_of!(Push, nudge)),
+            ("turn", offset_of!(Push, turn)),
+            ("keep", offset_of!(Push, keep)),
+            ("delta", offset_of!(Push, delta)),
+        ];
+        assert_eq!((bytes as usize, &got[..]), (size_of::<Push>(), &wanted[..]));
+        Ok(())
+    }
+}

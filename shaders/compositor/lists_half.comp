@@ -1,3 +1,0 @@
-#version 450
-#define HALF
-#include "lists.glsl"

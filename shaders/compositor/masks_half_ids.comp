@@ -1,4 +1,0 @@
-#version 450
-#define HALF
-#define IDS
-#include "masks.glsl"

@@ -1,0 +1,147 @@
+#version 450
+// Composites tiles of 8 by 8 pixels from the lists that the host has made. It is for software drivers, where a
+// workgroup of eight is one SIMD register, and where starting one costs so much that each takes several tiles.
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
+#include "../target.glsl"
+
+layout(local_size_x = 8) in;
+
+// It mirrors `TileRange` in src/draw/compositor/software/slice.rs.
+layout(push_constant) uniform Pass {
+    Target target;
+    uint first_tile;
+    uint tile_count;
+    uint tiles_per_group;
+} pass;
+
+#define PIXELS 8
+#include "../pixels.glsl"
+
+// How these tiles get their texels. Older drivers run both sides of every branch, so each way is a pipeline.
+layout(constant_id = 2) const uint FETCH = 0u;
+const uint FETCH_BLITS = 0u;
+const uint FETCH_NEAREST = 1u;
+const uint FETCH_LINEAR = 2u;
+const uint FETCH_SAMPLED = 3u;
+// Whether the lanes of a subgroup load a record between them. It needs four or more, which then all stop together.
+layout(constant_id = 3) const bool SHARE_LOADS = false;
+
+// A tile's first pixel, the start and the end of its list, and where the records that the list counts from begin.
+// A list of blits is among the records itself.
+layout(binding = 4) readonly buffer Heads {
+    uvec4 heads[];
+};
+layout(binding = 5) readonly buffer Lists {
+    uint lists[];
+};
+// See gather_atlas.comp.
+layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlas;
+
+// The 2 by 2 texels from `texel` on.
+uvec4 gather(Record record, ivec2 texel) {
+    return imageLoad(gather_atlas, ivec3(texel + 1, record.flags & RECORD_LAYER));
+}
+
+// Mixes 2 by 2 texels by 8-bit fractions, as a GPU's sampler does, two channels at a time.
+vec4 filter_linear(uvec4 four, uvec2 fraction) {
+    uint both = (fraction.x * fraction.y + 128u) >> 8;
+    uvec4 weights = uvec4(256u - fraction.x - fraction.y + both, fraction - both, both);
+    uvec4 even = (four & 0xff00ffu) * weights;
+    uvec4 odd = ((four >> 8) & 0xff00ffu) * weights;
+    uvec2 mixed = uvec2(even.x + even.y + even.z + even.w, odd.x + odd.y + odd.z + odd.w);
+    return vec4(ivec4(mixed & 0xffffu, mixed >> 16)) * (1.0 / (255.0 * 256.0));
+}
+
+// The texels of four pixels that are `steps` from the first of a blit's tile.
+uvec4 gather_blit(Record record, ivec2 steps) {
+    const int TEXEL_BIAS = 8;
+    bvec2 flip = bvec2(has(record, RECORD_FLIP_X), has(record, RECORD_FLIP_Y));
+    uvec4 four = gather(record, unpack_pair(record.source) - TEXEL_BIAS + mix(steps, -1 - steps, flip));
+    four = flip.x ? four.yxwz : four;
+    return flip.y ? four.zwxy : four;
+}
+
+// A blit is all that one tile needs of a sprite that is drawn texel for pixel. src/draw/compositor/software/blit.rs
+// describes its words.
+void add_blit(uvec4 blit, ivec2 in_tile) {
+    uint flags = (blit.x & 0xffff0000u) | (blit.x >> 28);
+    Record record = to_record(uvec4(0u, 0u, blit.y, flags), uvec4(0u, blit.zw, 0u), uvec4(0u), uvec4(0u));
+    uvec4 both[2] = {gather_blit(record, in_tile), gather_blit(record, in_tile + offset_of(4))};
+    vec4 tint = unpack_tint(record.tint);
+    EACH_PIXEL(i) {
+        ivec2 column_and_row = ivec2(1, 256) << (in_tile + offset_of(i));
+        vec4 color = shade_texel(unpack_texel(both[i / 4][i % 4]), paint_of(record), tint, vec2(0.0));
+        add_behind(record, i, (~blit.x & (column_and_row.x | column_and_row.y)) == 0u, color);
+    }
+}
+
+// Does the work of `sample_texture` with one load from the gather atlas.
+//
+// A float from 4096 to 8192 holds a texel coordinate in its low 23 bits, 11 of them a fraction. Adding 4096 is
+// therefore a conversion to fixed point, and several times as fast as the driver's own.
+void add_scaled(Record record) {
+    const float TO_FIXED = 4096.0;
+    const int FRACTION_BITS = 11;
+    bool linear = FETCH == FETCH_LINEAR && !(NEAREST && has(record, RECORD_NEAREST));
+    ivec2 first = floatBitsToInt(TO_FIXED) + (unpack_pair(record.source) << FRACTION_BITS);
+    ivec2 last = first + ((unpack_pair(record.source_size) - 1) << FRACTION_BITS);
+    Paint paint = paint_of(record);
+    // The filter measures from texel centres, and rounds its fractions to the nearest 256th.
+    vec2 filter_center = intBitsToFloat(first) + record.half_size - (0.5 - 1.0 / 512.0);
+    Paint shifted = Paint(intBitsToFloat(ivec4(first, last)), record.half_size, PAINT_NEAREST, 0u, 0.0);
+    vec4 tint = unpack_tint(record.tint);
+    EACH_PIXEL(i) {
+        vec2 point = point_of(record, i);
+        vec2 position = linear ? filter_center + point : nearest_texel_center(shifted, point);
+        ivec2 fixed_point = floatBitsToInt(clamp_to_source_texels(shifted, position));
+        uvec4 four = gather(record, (fixed_point >> FRACTION_BITS) & 0xfff);
+        uvec2 fraction = (fixed_point >> (FRACTION_BITS - 8)) & 0xff;
+        vec4 texel = FETCH == FETCH_LINEAR ? filter_linear(four, fraction) : unpack_texel(four.x);
+        add_behind(record, i, covers_pixel(record, i, point), shade_texel(texel, paint, tint, point));
+    }
+}
+
+Record load_shared(uint at) {
+    uvec4 part = records[at + gl_SubgroupInvocationID % 4u];
+    return to_record(subgroupShuffle(part, 0), subgroupShuffle(part, 1), subgroupShuffle(part, 2), subgroupShuffle(part, 3));
+}
+
+Record load_whole(uint at) {
+    Record record = SHARE_LOADS ? load_shared(at) : load_record(at);
+    // An unscaled sprite has only the first half of a record.
+    if (has(record, RECORD_UNSCALED)) {
+        vec2 way = 1.0 - 2.0 * vec2(has(record, RECORD_FLIP_X), has(record, RECORD_FLIP_Y));
+        record.along_x = vec2(way.x, 0.0);
+        record.along_y = vec2(0.0, way.y);
+        record.half_size = unpack_pair(record.size) * 0.5;
+        record.first_point = (0.5 - record.half_size) * way;
+    }
+    return record;
+}
+
+void main() {
+    ivec2 in_tile = 2 * ivec2(gl_LocalInvocationID.x & 3u, gl_LocalInvocationID.x >> 2);
+    // A driver gives each thread an equal stretch of workgroups. Transposing them spreads that over the whole target.
+    uint tile = (gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y) * pass.tiles_per_group;
+    for (uint end = min(tile + pass.tiles_per_group, pass.tile_count); tile < end; tile++) {
+        uvec4 head = heads[pass.first_tile + tile];
+        begin_pixels(unpack_pair(head.x) + in_tile);
+        uint at = head.y;
+        bool more;
+        do {
+            if (FETCH == FETCH_BLITS) {
+                add_blit(records[at], in_tile);
+            } else if (FETCH == FETCH_SAMPLED) {
+                add_sampled(load_whole(head.w + lists[at]));
+            } else {
+                add_scaled(load_whole(head.w + lists[at]));
+            }
+            end_sprite();
+            at++;
+            bool open = SHARE_LOADS ? subgroupAny(is_open()) : is_open();
+            more = at < head.z && open;
+        } while (more);
+        store_pixels();
+    }
+}

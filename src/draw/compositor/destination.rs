@@ -1,0 +1,160 @@
+//! What all compositing shaders share: the target, the texture, and what lies behind the sprites.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use half::f16;
+use smallvec::SmallVec;
+
+use crate::draw::list::{DrawList, Item, Texels};
+use crate::draw::sprite::{Features, View};
+use crate::gpu::{Binding, Clear, ComputeDesc, ComputePipelineDesc, Dispatch, Format, Frame, Image, Shader, Use};
+use crate::{Color, Result};
+
+/// The variant of a shader that suits a [`Destination`]. build.rs lists them.
+macro_rules! shader_for {
+    ($destination:expr, $path:literal) => {
+        match ($destination.has_half_floats(), $destination.has_ids()) {
+            (false, false) => $crate::gpu::built_in!($path),
+            (false, true) => $crate::gpu::built_in!(concat!($path, "+IDS")),
+            (true, false) => $crate::gpu::built_in!(concat!($path, "+HALF")),
+            (true, true) => $crate::gpu::built_in!(concat!($path, "+HALF+IDS")),
+        }
+    };
+}
+pub(super) use shader_for;
+
+/// It mirrors `Target` in shaders/compositor/target.glsl.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct TargetConstants {
+    background: [f32; 4],
+    extent: [u32; 2],
+    texel_size: Vec2,
+    background_id: i32,
+    threshold: f32,
+    slack: f32,
+    padding: u32,
+}
+
+/// One dispatch that draws, less what its destination adds.
+pub(super) struct Shading<'a> {
+    pub shader: &'a Shader,
+    pub features: Features,
+    /// The specialization constants from number 2 on.
+    pub constants: &'a [u32],
+    /// The bindings from number 3 on, and their uses.
+    pub bindings: &'a [Binding<'a>],
+    pub uses: &'a [Use<'a>],
+    pub push: &'a [u8],
+    pub groups: [u32; 2],
+}
+
+/// Where one batch is drawn, and with what texture.
+pub(super) struct Destination<'a> {
+    pub list: &'a DrawList<'a>,
+    /// Those of all the batch's items.
+    pub features: Features,
+    color: &'a Image,
+    texels: &'a Texels,
+    /// The colour behind the sprites, until that is the target's own pixels.
+    background: Option<[f32; 4]>,
+}
+
+impl<'a> Destination<'a> {
+    /// There must be an item, and all must have one image.
+    pub fn new(list: &'a DrawList<'a>, items: &'a [Item], background: Option<Color>) -> Self {
+        let color = &list.attachments.target.colors()[0];
+        // Rounded here, so that a tile that is cleared and a tile that is stored cannot round differently.
+        let round = |value: f32| match color.format() {
+            Format::Rgba16Float => f16::from_f32(value).to_f32(),
+            _ => (value.clamp(0.0, 1.0) * 255.0).round() / 255.0,
+        };
+        let background = background.map(|back| if color.is_linear_light() { back.to_linear() } else { back });
+        Self {
+            list,
+            features: items.iter().map(|item| item.features).collect(),
+            color,
+            texels: &items[0].texels,
+            background: background.map(|back| back.premultiplied().map(round)),
+        }
+    }
+
+    pub fn has_half_floats(&self) -> bool {
+        self.color.format() == Format::Rgba16Float
+    }
+
+    pub fn has_ids(&self) -> bool {
+        self.list.attachments.id_index.is_some()
+    }
+
+    /// Whether shaders put the background behind the sprites, and not the target's own pixels.
+    pub fn has_background(&self) -> bool {
+        self.background.is_some()
+    }
+
+    /// Notes that the background is in the target, so that later sprites go over its own pixels.
+    pub fn forget_background(&mut self) {
+        self.background = None;
+    }
+
+    /// If there is a background, clears every attachment.
+    pub fn clear_all(&self, frame: &mut Frame<'_>) -> Result<()> {
+        let Some(background) = self.background else { return Ok(()) };
+        frame.clear(self.color, Clear::Float(background))?;
+        self.list.attachments.target.images().skip(1).try_for_each(|image| frame.reset(image))
+    }
+
+    /// If there is a background, clears the attachments that shaders do not store to. It is for those that will store
+    /// every pixel.
+    pub fn clear_unstored(&self, frame: &mut Frame<'_>) -> Result<()> {
+        let ids = self.list.attachments.ids();
+        let mut others = self.list.attachments.target.images().skip(1).filter(|&image| Some(image) != ids);
+        if self.has_background() { others.try_for_each(|image| frame.reset(image)) } else { Ok(()) }
+    }
+
+    /// The start of every shader's push constants.
+    pub fn constants(&self) -> TargetConstants {
+        let extent = self.color.extent();
+        TargetConstants {
+            background: self.background.unwrap_or_default(),
+            extent: [extent.width, extent.height],
+            texel_size: self.texels.texel_size(),
+            background_id: match self.list.attachments.ids().and_then(|ids| ids.desc().clear) {
+                Some(Clear::Int([id, ..])) => id,
+                _ => -1,
+            },
+            threshold: self.list.threshold,
+            slack: View::slack(extent),
+            padding: 0,
+        }
+    }
+
+    /// Records one pass.
+    pub fn dispatch(&self, frame: &mut Frame<'_>, shading: &Shading<'_>) -> Result<()> {
+        let Shading { shader, features, push, groups: [x, y], .. } = *shading;
+        let own = [(features - Features::HOST_ONLY).bits(), (!self.has_background()).into()];
+        let constants: SmallVec<[u32; 8]> = own.iter().chain(shading.constants).copied().collect();
+        let pipeline =
+            frame.compute_pipeline(&ComputePipelineDesc { label: shader.label(), shader, constants: &constants })?;
+
+        let ids = self.list.attachments.ids();
+        let own = [self.color.storage(), ids.map_or(Binding::None, Image::storage), self.texels.binding(self.features)];
+        let bindings: SmallVec<[_; 12]> = own.iter().chain(shading.bindings).copied().collect();
+        let own = [Use::write(self.color), Use::sampled(&self.texels.image)].into_iter().chain(ids.map(Use::write));
+        let uses: SmallVec<[_; 8]> = own.chain(shading.uses.iter().copied()).collect();
+        let dispatch = Dispatch { bindings: &bindings, push, ..Dispatch::groups(x, y, 1) };
+        frame.compute(&ComputeDesc { name: "composite", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))
+    }
+}
+
+/// The most turns of a shader's loops that shading one pixel of one sprite takes, which count against a driver's limit.
+/// See `UNALIGNED_FRAME_TURNS` in shaders/include/ashglow/shading.glsl. The loop over pixels is then not unrolled either.
+pub(super) fn turns_per_pixel(features: Features) -> u32 {
+    if features.contains(Features::MIPMAPPED_FRAMES) { 28 } else { 0 }
+}
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    TargetConstants is "Target" in "compositor/gpu/composite.comp":
+    background, extent, texel_size, background_id, threshold, slack, padding
+}

@@ -1,0 +1,85 @@
+//! Places sprites and marks the tiles that they reach, with shaders/compositor/gpu/bin.comp.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
+use smallvec::SmallVec;
+
+use super::chunk::{BLOCK, Chunk};
+use crate::Result;
+use crate::draw::list::{DrawList, Item};
+use crate::draw::sprite::{Features, ShaderView};
+use crate::draw::upload::upload_visible;
+use crate::gpu::{ComputeDesc, ComputePipelineDesc, Dispatch, Frame, Use, built_in};
+
+/// Binning is a small part of the work, so one pipeline serves all that the compositor can draw.
+const FEATURES: Features = Features::ROTATED.union(Features::NEAREST).union(Features::BOXES);
+
+/// It mirrors `Bin` in the shader.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct BinConstants {
+    view: ShaderView,
+    /// The columns and rows of tiles.
+    tiles: UVec2,
+    first_instance: u32,
+    instance_count: u32,
+    /// Where in the chunk they go, and how many blocks that has room for.
+    first_block: u32,
+    block_capacity: u32,
+}
+
+/// Bins a `part` of the item's sprites, counted from its first. The chunk must have room for them.
+pub(in crate::draw::compositor) fn add_to_chunk(
+    frame: &mut Frame<'_>,
+    list: &DrawList<'_>,
+    item: &Item,
+    part: Range<usize>,
+    chunk: &mut Chunk,
+) -> Result<()> {
+    let write = if chunk.used == 0 { Use::overwrite } else { Use::write };
+    let mut uses = SmallVec::<[Use<'_>; 4]>::new();
+    uses.extend([Use::read(&list.synced.table), write(&chunk.records), write(&chunk.bitsets)]);
+    let (instances, first_instance, instance_count) = match item.on_device() {
+        Some((buffer, _)) => {
+            uses.push(Use::read(buffer));
+            (buffer.into(), (item.range().start + part.start) as u32, part.len() as u32)
+        }
+        None => {
+            let (uploaded, count) = upload_visible(frame, &list.instances.of(item)[part], &item.view)?;
+            (uploaded, 0, count)
+        }
+    };
+    if instance_count == 0 {
+        return Ok(());
+    }
+
+    let shader = &built_in!("compositor/gpu/bin.comp")?;
+    let pipeline =
+        frame.compute_pipeline(&ComputePipelineDesc { label: "bin", shader, constants: &[FEATURES.bits()] })?;
+    let push = BinConstants {
+        view: list.shader_view(item),
+        tiles: chunk.tiles,
+        first_instance,
+        instance_count,
+        first_block: chunk.used as u32,
+        block_capacity: chunk.capacity as u32,
+    };
+    let blocks = instance_count.div_ceil(BLOCK as u32);
+    let dispatch = Dispatch {
+        bindings: &[instances.into(), (&list.synced.table).into(), (&chunk.records).into(), (&chunk.bitsets).into()],
+        push: bytemuck::bytes_of(&push),
+        ..Dispatch::groups(blocks, 1, 1)
+    };
+    frame.compute(&ComputeDesc { name: "bin", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))?;
+    drop(uses);
+    chunk.used += blocks as usize;
+    Ok(())
+}
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    BinConstants is "Bin" in "compositor/gpu/bin.comp":
+    view, tiles, first_instance, instance_count, first_block, block_capacity
+}

@@ -1,0 +1,54 @@
+//! Classes tiles by what it takes to draw them, so that each goes to the cheapest pipeline that can.
+
+use crate::draw::sprite::Features;
+
+bitflags::bitflags! {
+    /// What it takes to draw a sprite, or all the sprites of a tile.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(in crate::draw::compositor) struct Class: u8 {
+        const SCALED = 1;
+        const LINEAR = 2 | Self::SCALED.bits();
+        /// Its texels are not in the gather atlas.
+        const SAMPLED = 4 | Self::LINEAR.bits();
+        const BOXES = 8 | Self::SCALED.bits();
+        const BLENDS = 16;
+    }
+}
+
+/// The `FETCH` of shaders/compositor/software/composite.comp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fetch {
+    Blits,
+    Nearest,
+    Linear,
+    Sampled,
+}
+
+impl Class {
+    /// One more than the greatest.
+    pub(super) const COUNT: usize = Self::all().bits() as usize + 1;
+
+    pub(super) fn fetch(self) -> Fetch {
+        match self {
+            _ if self.contains(Self::SAMPLED) => Fetch::Sampled,
+            _ if self.contains(Self::LINEAR) => Fetch::Linear,
+            _ if self.contains(Self::SCALED) => Fetch::Nearest,
+            _ => Fetch::Blits,
+        }
+    }
+
+    /// The features of its pipeline, among sprites that have `present` in all.
+    pub(super) fn features(self, present: Features) -> Features {
+        // Each variant takes a tenth of a second to compile, so the slower ones are not told apart by rotation.
+        let of_fetch = match self.fetch() {
+            Fetch::Blits => Features::empty(),
+            Fetch::Nearest => present & Features::ROTATED,
+            Fetch::Linear => Features::ROTATED | (present & Features::NEAREST),
+            Fetch::Sampled => Features::ROTATED | (present - Features::BOXES - Features::BLENDS),
+        };
+        let mut features = of_fetch | (present & (Features::TINTED | Features::TARGET_IS_LIGHT));
+        features.set(Features::BOXES, self.contains(Self::BOXES));
+        features.set(Features::BLENDS, self.contains(Self::BLENDS));
+        features
+    }
+}

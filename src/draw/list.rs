@@ -1,0 +1,259 @@
+//! The draw list: all that a back end needs of one scene on one target.
+//!
+//! Each item carries its own view, clip, mask and texture, and everything that it names is already on its way to the
+//! GPU. Back ends and picking read this, and never a scene or the painter.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::resident::{LayerUniforms, Material, SyncedTextures, Textures};
+use super::sprite::{BlendMode, Features, Instance, ShaderView, View};
+use crate::error::ensure;
+use crate::gpu::{Binding, Buffer, Format, Image, Numeric, Sampler, Target, Wrap};
+use crate::{Color, Extent, Rect, Result};
+
+#[derive(Clone)]
+pub(super) struct DrawList<'a> {
+    pub attachments: Attachments<'a>,
+    /// What the target is cleared to first, if it is.
+    pub background: Option<Color>,
+    /// The alpha from which a pixel counts for ids, depth and masks.
+    pub threshold: f32,
+    /// In drawing order.
+    pub items: &'a [Item],
+    /// They take the items in turn, and there is at least one.
+    pub batches: &'a [PathBatch],
+    pub masks: &'a [StencilMask],
+    /// The items that are the masks' shapes.
+    pub mask_shapes: &'a [Item],
+    pub instances: HostInstances<'a>,
+    pub synced: SyncedTextures,
+    /// What the host knows of the textures.
+    pub textures: &'a Textures,
+}
+
+impl DrawList<'_> {
+    pub fn extent(&self) -> Extent {
+        self.attachments.target.extent()
+    }
+
+    pub fn shader_view(&self, item: &Item) -> ShaderView {
+        item.view.for_shader(self.extent())
+    }
+
+    /// Whether the threshold is so low that even a transparent texel gives its id.
+    pub fn picks_transparent(&self) -> bool {
+        self.threshold < 1e-3
+    }
+}
+
+/// A target, and which of its attachments sprites write.
+#[derive(Clone, Copy)]
+pub(super) struct Attachments<'a> {
+    pub target: Target<'a>,
+    pub color: Option<&'a Image>,
+    /// The index of the attachment that takes ids.
+    pub id_index: Option<u32>,
+}
+
+impl<'a> Attachments<'a> {
+    /// Colour goes to the first attachment, and ids to the first R32_SINT one.
+    pub fn of(target: Target<'a>) -> Result<Self> {
+        let colors = target.colors();
+        let id_index = colors.iter().position(|image| image.format() == Format::R32Sint).map(|index| index as u32);
+        let color = colors.first().filter(|_| id_index != Some(0));
+        if let Some(late) = colors.iter().find(|image| image.format().numeric() == Numeric::Float) {
+            ensure!(color.is_some(), FormatMismatch, "sprites cannot draw to {late:?} after the ids; put it first");
+        }
+        if let Some(color) = color {
+            let format = color.format();
+            let blends = format.numeric() == Numeric::Float && color.device().adapter().support(format).blend;
+            ensure!(blends, Blend, "sprites cannot be blended into {color:?}; use Rgba8 or Rgba16Float");
+        }
+        Ok(Self { target, color, id_index })
+    }
+
+    pub fn ids(&self) -> Option<&'a Image> {
+        self.id_index.map(|index| &self.target.colors()[index as usize])
+    }
+}
+
+/// Neighbouring items that one path draws in one go.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct PathBatch {
+    pub composited: bool,
+    pub items: Range<usize>,
+}
+
+/// A mask, as the stencil values that stand for it.
+#[derive(Clone, Debug)]
+pub(super) struct StencilMask {
+    /// The mask around it.
+    pub parent: Option<usize>,
+    /// The stencil's value wherever it and all around it let pixels through.
+    pub level: u8,
+    /// Its shape changes the first of these stencil values to the second. Changing it back undoes the mask.
+    pub values: [u8; 2],
+    /// A range of [`DrawList::mask_shapes`].
+    pub shape: Range<usize>,
+}
+
+/// Something to draw with one view, one mask and one texture binding.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub view: View,
+    /// An index of [`DrawList::masks`].
+    pub mask: Option<usize>,
+    pub depth_tested: bool,
+    pub texels: Texels,
+    /// All that its shaders need, for the camera and the target too.
+    pub features: Features,
+    pub kind: ItemKind,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum ItemKind {
+    Sprites(Sprites),
+    Tiles(Tiles),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sprites {
+    pub source: InstanceSource,
+    /// Which of the source's instances. There is at least one.
+    pub range: Range<usize>,
+    pub material: Option<Material>,
+}
+
+/// Where an item's instances are.
+#[derive(Clone, Debug)]
+pub(super) enum InstanceSource {
+    /// In [`HostInstances::sprites`].
+    Scene,
+    /// In [`HostInstances::mask_shapes`].
+    MaskShapes,
+    /// In a retained layer, or a copy of the part that is in view.
+    Shared(Arc<Vec<Instance>>),
+    /// On the device. The host cannot look at them, so they all have this blend mode.
+    Device { buffer: Buffer, blend: BlendMode, mean_area: f32 },
+}
+
+/// Some of the tiles of a layer whose cells are on the GPU. The item's view measures points as the layer does.
+#[derive(Clone, Debug)]
+pub(super) struct Tiles {
+    pub cells: Buffer,
+    pub rows: Buffer,
+    pub uniforms: LayerUniforms,
+    pub blend: BlendMode,
+    /// The pixels that its tiles may cover, within the clip. There is at least one.
+    pub area: Rect,
+    /// No more cells than this are in view.
+    pub cells_in_view: u64,
+}
+
+/// The image that an item samples.
+#[derive(Clone, Debug)]
+pub(super) struct Texels {
+    pub image: Image,
+    pub wrap: Wrap,
+}
+
+impl Texels {
+    /// The image with the sampler for a draw that has these features.
+    pub fn binding(&self, features: Features) -> Binding<'_> {
+        Binding::Sampled(&self.image, Sampler { filter: features.filter(), wrap: self.wrap })
+    }
+
+    pub fn texel_size(&self) -> glam::Vec2 {
+        self.image.extent().as_vec2().recip()
+    }
+}
+
+/// The instances that a draw list borrows from its scene, or from a sorted copy of that.
+#[derive(Clone, Copy)]
+pub(super) struct HostInstances<'a> {
+    pub sprites: &'a [Instance],
+    pub mask_shapes: &'a [Instance],
+}
+
+impl<'a> HostInstances<'a> {
+    /// The item's instances, or none if it has none that the host can see.
+    pub fn of(&self, item: &'a Item) -> &'a [Instance] {
+        let Some(Sprites { source, range, .. }) = item.sprites() else { return &[] };
+        match source {
+            InstanceSource::Scene => &self.sprites[range.clone()],
+            InstanceSource::MaskShapes => &self.mask_shapes[range.clone()],
+            InstanceSource::Shared(instances) => &instances[range.clone()],
+            InstanceSource::Device { .. } => &[],
+        }
+    }
+}
+
+impl Item {
+    pub fn sprites(&self) -> Option<&Sprites> {
+        match &self.kind {
+            ItemKind::Sprites(sprites) => Some(sprites),
+            ItemKind::Tiles(_) => None,
+        }
+    }
+
+    pub fn tiles(&self) -> Option<&Tiles> {
+        match &self.kind {
+            ItemKind::Tiles(tiles) => Some(tiles),
+            ItemKind::Sprites(_) => None,
+        }
+    }
+
+    pub fn material(&self) -> Option<&Material> {
+        self.sprites()?.material.as_ref()
+    }
+
+    /// The range of its instances within their source. That of tiles is empty.
+    pub fn range(&self) -> Range<usize> {
+        self.sprites().map_or(0..0, |sprites| sprites.range.clone())
+    }
+
+    /// The buffer that its instances are in and their blend mode, if only the device has them.
+    pub fn on_device(&self) -> Option<(&Buffer, BlendMode)> {
+        match &self.sprites()?.source {
+            InstanceSource::Device { buffer, blend, .. } => Some((buffer, *blend)),
+            _ => None,
+        }
+    }
+
+    /// The same, with these instances of its source in place of its own.
+    pub fn with_range(&self, range: Range<usize>, features: Features) -> Self {
+        let mut item = Self { features, ..self.clone() };
+        if let ItemKind::Sprites(sprites) = &mut item.kind {
+            sprites.range = range;
+        }
+        item
+    }
+
+    /// Whether `next` has the instances that follow its own in one resident source, and differs in no more than their
+    /// features and their blend mode. A path to which that makes no difference may draw both at once.
+    pub fn runs_into(&self, next: &Self) -> bool {
+        let (Some(own), Some(others)) = (self.sprites(), next.sprites()) else { return false };
+        let same_source = match (&own.source, &others.source) {
+            (InstanceSource::Shared(a), InstanceSource::Shared(b)) => Arc::ptr_eq(a, b),
+            (InstanceSource::Device { buffer: a, .. }, InstanceSource::Device { buffer: b, .. }) => a.raw() == b.raw(),
+            _ => false,
+        };
+        let same_material = match (&own.material, &others.material) {
+            (Some(a), Some(b)) => a.is(b),
+            (a, b) => a.is_none() && b.is_none(),
+        };
+        same_source
+            && own.range.end == others.range.start
+            && same_material
+            && (self.view, self.mask) == (next.view, next.mask)
+            && self.texels.image == next.texels.image
+            && self.texels.wrap == next.texels.wrap
+    }
+
+    /// One item for `items`, each of which [runs into](Self::runs_into) the next.
+    pub fn joined(items: &[Self]) -> Self {
+        let range = items[0].range().start..items[items.len() - 1].range().end;
+        items[0].with_range(range, items.iter().map(|item| item.features).collect())
+    }
+}

@@ -1,0 +1,6 @@
+//! The painter, which calls the stages in order, and the calls of other types that take one. Nothing imports it.
+
+mod draw;
+mod users;
+
+pub use draw::Painter;

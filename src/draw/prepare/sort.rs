@@ -1,0 +1,169 @@
+//! Puts a scene's sprites in drawing order, and joins them into runs that can each be drawn in one go.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::draw::scene::{Batch, SpanList, State};
+use crate::draw::sprite::{Features, Instance};
+use crate::gpu::host_memory::try_reserve;
+
+const PURPOSE: &str = "sorting a scene's sprites";
+
+/// Sprites that are neighbours in drawing order and share a batch.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Run {
+    pub batch: Batch,
+    pub features: Features,
+    pub range: Range<usize>,
+}
+
+impl Run {
+    pub fn of_span(list: &SpanList, index: usize) -> Self {
+        let span = &list.spans[index];
+        Self { batch: span.batch, features: span.features, range: list.range(index) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sorter {
+    runs: Vec<Run>,
+    /// The instances in drawing order, unless the scene's own order already is that.
+    sorted: Vec<Instance>,
+    /// The runs and the instances as they were before the sort by depth.
+    unsorted_runs: Vec<Run>,
+    unsorted: Vec<Instance>,
+    order: StableOrder,
+}
+
+impl Sorter {
+    /// The runs of `list`, and the instances that their ranges refer to. `instances` stand in for the list's own.
+    pub fn sort<'a>(
+        &'a mut self,
+        list: &SpanList,
+        states: &[State],
+        instances: &'a [Instance],
+    ) -> Result<(&'a [Run], &'a [Instance])> {
+        self.runs.clear();
+        let has_depth = list.spans.iter().any(|span| span.batch.depth_tested);
+        if !has_depth && list.spans.is_sorted_by_key(|span| span.layer) {
+            (0..list.spans.len()).try_for_each(|index| append(&mut self.runs, states, Run::of_span(list, index)))?;
+            return Ok((&self.runs, instances));
+        }
+
+        self.sorted.clear();
+        try_reserve(&mut self.sorted, instances.len(), PURPOSE)?;
+        // With its sign bit flipped, a signed number orders as an unsigned one.
+        let layers = list.spans.iter().map(|span| span.layer.cast_unsigned() ^ (1 << 31));
+        for index in self.order.of(layers)? {
+            let run = Run::of_span(list, index);
+            let start = self.sorted.len();
+            self.sorted.extend_from_slice(&instances[run.range]);
+            append(&mut self.runs, states, Run { range: start..self.sorted.len(), ..run })?;
+        }
+        if has_depth {
+            self.sort_by_depth(states)?;
+        }
+        Ok((&self.runs, &self.sorted))
+    }
+
+    /// Sorts each stretch of depth-tested runs from far to near. That may interleave their batches, so it splits anew.
+    fn sort_by_depth(&mut self, states: &[State]) -> Result<()> {
+        std::mem::swap(&mut self.runs, &mut self.unsorted_runs);
+        self.runs.clear();
+        for stretch in self.unsorted_runs.chunk_by(|a, b| a.batch.depth_tested && b.batch.depth_tested) {
+            if !stretch[0].batch.depth_tested {
+                append(&mut self.runs, states, stretch[0].clone())?;
+                continue;
+            }
+            let range = stretch[0].range.start..stretch[stretch.len() - 1].range.end;
+            self.unsorted.clear();
+            try_reserve(&mut self.unsorted, range.len(), PURPOSE)?;
+            self.unsorted.extend_from_slice(&self.sorted[range.clone()]);
+            let farthest_first = self.order.of(self.unsorted.iter().map(|sprite| !sprite.depth))?;
+            for (to, from) in range.clone().zip(farthest_first) {
+                self.sorted[to] = self.unsorted[from];
+                let run = &stretch[stretch.partition_point(|run| run.range.end <= range.start + from)];
+                append(&mut self.runs, states, Run { range: to..to + 1, ..*run })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds a run whose instances follow the last one's, as part of that if it can be.
+#[inline]
+fn append(runs: &mut Vec<Run>, states: &[State], run: Run) -> Result<()> {
+    // A scene may enter one state many times, and has another index for it each time.
+    let alike = |a: Batch, b: Batch| {
+        a == b || (Batch { state: b.state, ..a } == b && states[a.state as usize] == states[b.state as usize])
+    };
+    match runs.last_mut() {
+        Some(last) if alike(last.batch, run.batch) => {
+            last.range.end = run.range.end;
+            last.features |= run.features;
+        }
+        _ => {
+            try_reserve(runs, 1, PURPOSE)?;
+            runs.push(run);
+        }
+    }
+    Ok(())
+}
+
+/// A key in the high half and an index in the low, so that a sort that allocates nothing is stable.
+#[derive(Default)]
+struct StableOrder(Vec<u64>);
+
+impl StableOrder {
+    /// The indices of `keys` in rising order of key, and of index among equals.
+    fn of<K: ExactSizeIterator<Item = u32>>(&mut self, keys: K) -> Result<impl Iterator<Item = usize>> {
+        self.0.clear();
+        try_reserve(&mut self.0, keys.len(), PURPOSE)?;
+        self.0.extend(keys.zip(0_u32..).map(|(key, index)| (u64::from(key) << 32) | u64::from(index)));
+        self.0.sort_unstable();
+        Ok(self.0.iter().map(|&entry| entry as u32 as usize))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rect;
+    use crate::draw::{Scene, Sprite};
+
+    fn dot(id: i32) -> Sprite {
+        Sprite::rectangle([1.0; 2]).id(id)
+    }
+
+    /// The ids in each run.
+    fn runs_of(scene: &Scene) -> Vec<Vec<i32>> {
+        let mut sorter = Sorter::default();
+        let (runs, instances) = sorter.sort(&scene.sprites, &scene.states, &scene.sprites.instances).unwrap();
+        runs.iter().map(|run| instances[run.range.clone()].iter().map(|sprite| sprite.id).collect()).collect()
+    }
+
+    #[test]
+    fn layers_sort_stably_across_zero_and_share_a_run() {
+        let mut scene = Scene::new(None);
+        scene.extend([(0, 1), (1, i32::MIN), (2, 1), (3, 0), (4, -1), (5, i32::MAX)].map(|(id, at)| dot(id).layer(at)));
+        assert_eq!(runs_of(&scene), [[1, 4, 3, 0, 2, 5]]);
+    }
+
+    #[test]
+    fn equal_states_share_a_run_and_others_do_not() {
+        let mut scene = Scene::new(None);
+        for (id, side) in [(0, 5), (1, 5), (2, 6)] {
+            scene.with_scissor(Rect::new(0, 0, side, side), |scene| scene.sprite(dot(id)));
+        }
+        assert_eq!(runs_of(&scene), [vec![0, 1], vec![2]]);
+    }
+
+    #[test]
+    fn depth_sorts_each_stretch_of_neighbours_and_keeps_their_clips() {
+        let mut scene = Scene::new(None);
+        scene.extend([dot(0).depth(0.1), dot(1).depth(0.9), dot(2).depth(0.1)]);
+        scene.with_scissor(Rect::new(0, 0, 5, 5), |scene| scene.sprite(dot(3).depth(0.5)));
+        scene.extend([dot(4), dot(5).depth(0.0), dot(6).depth(1.0)]);
+        assert_eq!(runs_of(&scene), [vec![1], vec![3], vec![0, 2], vec![4], vec![6, 5]]);
+    }
+}

@@ -1,0 +1,137 @@
+//! The user's own fragment shader for sprites.
+
+use std::sync::Arc;
+
+use bytemuck::NoUninit;
+use parking_lot::Mutex;
+
+use crate::error::ensure;
+use crate::gpu::{Image, Output, Shader};
+use crate::{Error, Result};
+
+/// The binding of a material's uniform block. Those before it are the painter's.
+const UNIFORMS: u32 = 2;
+const FIRST_TEXTURE: u32 = 3;
+
+/// A fragment shader for sprites, with its uniforms and extra textures. Clones share the compiled pipelines.
+///
+/// The shader includes `ashglow/material.glsl` and defines `vec4 material(vec4 color)`, which takes the sprite's
+/// premultiplied colour and returns the one to blend. Ids, depth and masks follow the alpha that it returns. It may have
+/// a uniform block at binding 2, textures from binding 3 on, and outputs of its own at locations 1 to 6.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub(crate) shader: Arc<SpriteShader>,
+    pub(crate) uniforms: Arc<[u8]>,
+    pub(crate) textures: Arc<[Image]>,
+}
+
+impl Material {
+    /// A material with no uniforms or textures yet. `outputs[n]` says how attachment `n + 1` is written; past the end,
+    /// it is replaced. Attachment 0 blends by each sprite's own mode.
+    ///
+    /// An output that is blended is written across the whole sprite. One that is not is written as ids are, only where
+    /// the alpha reaches the scene's threshold.
+    pub fn new(shader: &Shader, outputs: &[Output]) -> Result<Self> {
+        let shader = Arc::new(SpriteShader::new(shader, outputs)?);
+        Ok(Self { shader, uniforms: Arc::default(), textures: Arc::default() })
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shader, &other.shader)
+            && Arc::ptr_eq(&self.uniforms, &other.uniforms)
+            && Arc::ptr_eq(&self.textures, &other.textures)
+    }
+
+    /// Checks that it has been given all that its shader takes.
+    pub(crate) fn check(&self) -> Result<()> {
+        let shader = &self.shader.original;
+        let label = shader.label();
+        let given = self.uniforms.len();
+        let needed = shader.uniforms(UNIFORMS).map_or(0, |(bytes, _)| bytes as usize);
+        let fix = "give them to Material::with_uniforms";
+        ensure!(given >= needed, Binding, "material '{label}' takes {needed} bytes of uniforms, not {given}; {fix}");
+        for (binding, name) in shader.bindings().filter(|&(binding, _)| binding >= FIRST_TEXTURE) {
+            ensure!(
+                ((binding - FIRST_TEXTURE) as usize) < self.textures.len(),
+                Binding,
+                "material '{label}' has no image for '{name}' at binding {binding}; Material::with_textures fills the \
+                 bindings from 3 on"
+            );
+        }
+        Ok(())
+    }
+
+    /// The same material with this value in its uniform block, which has the `std140` layout.
+    #[must_use]
+    pub fn with_uniforms<T: NoUninit>(&self, uniforms: &T) -> Self {
+        Self { uniforms: bytemuck::bytes_of(uniforms).into(), ..self.clone() }
+    }
+
+    /// The same material with these images at bindings 3, 4 and so on, each with its own sampler.
+    #[must_use]
+    pub fn with_textures(&self, textures: &[&Image]) -> Self {
+        Self { textures: textures.iter().copied().cloned().collect(), ..self.clone() }
+    }
+}
+
+/// A fragment shader of the raster path, and how its own outputs are written.
+#[derive(Debug)]
+pub(crate) struct SpriteShader {
+    original: Shader,
+    outputs: Vec<Output>,
+    /// A copy for each attachment that its id output has been moved to. Pipelines are cached while these live.
+    relocated: Mutex<Vec<(u32, Shader)>>,
+}
+
+impl SpriteShader {
+    /// Where shaders/include/ashglow/material.glsl declares the id. A material's own outputs come before it.
+    pub const ID_LOCATION: u32 = 7;
+
+    pub fn new(shader: &Shader, outputs: &[Output]) -> Result<Self> {
+        let has_id = shader.outputs().any(|location| location == Self::ID_LOCATION);
+        if !has_id || shader.binding("sprite_texels").is_some_and(|binding| binding != 0) {
+            let fix = "#include \"ashglow/material.glsl\", and define vec4 material(vec4 color) in place of main";
+            return Err(Error::Shader(format!("{} is not a material; {fix}", shader.label())));
+        }
+        Ok(Self { original: shader.clone(), outputs: outputs.to_vec(), relocated: Mutex::default() })
+    }
+
+    /// How its own output at `location`, from 1 on, is written.
+    pub fn output(&self, location: u32) -> Output {
+        self.outputs.get(location as usize - 1).copied().unwrap_or(Output::REPLACE)
+    }
+
+    /// Whether it has an output of its own that is not blended.
+    pub fn has_unblended_output(&self) -> bool {
+        (1..Self::ID_LOCATION).any(|location| self.writes(location) && self.output(location).blend.is_none())
+    }
+
+    /// The shader with its id output where the target has its ids, and the location that the output then has.
+    pub fn with_ids_at(&self, attachment: Option<u32>) -> Result<(Shader, u32)> {
+        // An output that nothing takes still needs a location, and one within the device's limit.
+        let spare = (1..Self::ID_LOCATION).find(|&location| !self.writes(location)).unwrap_or(Self::ID_LOCATION);
+        let location = attachment.unwrap_or(spare);
+        let mut relocated = self.relocated.lock();
+        if let Some((_, shader)) = relocated.iter().find(|(known, _)| *known == location) {
+            return Ok((shader.clone(), location));
+        }
+        ensure!(
+            location == 0 || location == Self::ID_LOCATION || !self.writes(location),
+            OutputType,
+            "material '{}' has an output at location {location}, where the target has its ids; renumber it",
+            self.original.label()
+        );
+        let mut shader = self.original.with_outputs_swapped(Self::ID_LOCATION, location)?;
+        if location == 0 {
+            // The colour has taken the id's place, and no attachment takes it.
+            shader = shader.with_outputs_swapped(Self::ID_LOCATION, spare)?;
+        }
+        relocated.push((location, shader.clone()));
+        Ok((shader, location))
+    }
+
+    fn writes(&self, location: u32) -> bool {
+        self.original.outputs().any(|written| written == location)
+    }
+}

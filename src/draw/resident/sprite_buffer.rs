@@ -1,0 +1,105 @@
+//! Sprites that the user's own shaders move.
+
+use std::sync::Arc;
+
+use super::styles::{PAGE_LEN, StyleRun, Styles};
+use crate::Result;
+use crate::draw::sprite::{Features, Instance, Sprite};
+use crate::gpu::{Buffer, Device};
+
+/// Sprites that exist only on the GPU, where your compute shaders can change them. Clones share them.
+///
+/// [`Scene::sprite_buffer`](crate::draw::Scene::sprite_buffer) draws them as they then are, ids and all. A shader sees
+/// each of the [`parts`](Self::parts) as an array of `Instance`:
+///
+/// ```glsl
+/// #include "ashglow/instance.glsl"
+/// layout(local_size_x = 64) in;
+/// layout(binding = 0) buffer Sprites { Instance sprites[]; };
+///
+/// void main() {
+///     uint i = gl_GlobalInvocationID.x;
+///     if (i < sprites.length()) {
+///         sprites[i].center.x += 1.0;
+///     }
+/// }
+/// ```
+///
+/// It may change `center`, `size`, `rotation`, `tint`, `source` and `id`. A size of zero hides a sprite.
+#[derive(Clone, Debug)]
+pub struct SpriteBuffer(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    device: Device,
+    parts: Vec<Buffer>,
+    /// The runs of each part.
+    runs: Vec<Vec<StyleRun>>,
+    mean_area: f32,
+}
+
+impl SpriteBuffer {
+    /// The most sprites in one part.
+    pub const PART_LEN: usize = PAGE_LEN;
+    /// The bytes of one sprite.
+    pub const SPRITE_BYTES: u64 = size_of::<Instance>() as u64;
+
+    /// Uploads `sprites`, which are drawn in this order. They may not have a layer or a depth.
+    pub fn new(device: &Device, sprites: impl IntoIterator<Item = Sprite>) -> Result<Self> {
+        let mut sprites = sprites.into_iter().peekable();
+        let mut parts = Vec::new();
+        let mut runs = Vec::new();
+        let mut area = 0.0;
+        let mut count = 0;
+        while sprites.peek().is_some() {
+            let mut styles = Styles::default();
+            let instances = sprites.by_ref().take(PAGE_LEN).map(|sprite| styles.pack(sprite, after_any_change));
+            let instances = instances.collect::<Result<Vec<_>>>()?;
+            parts.push(Buffer::with_data(device, "sprites", &instances)?);
+            runs.push(styles.runs(instances.iter()).collect());
+            for quad in instances.iter().filter(|sprite| sprite.is_drawable() && !sprite.is_triangle()) {
+                area += f64::from(quad.area());
+                count += 1;
+            }
+        }
+        let mean_area = (area / f64::from(count.max(1))) as f32;
+        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, mean_area })))
+    }
+
+    /// The number of sprites.
+    pub fn len(&self) -> usize {
+        self.parts().iter().map(|part| (part.size() / Self::SPRITE_BYTES) as usize).sum()
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.parts().is_empty()
+    }
+
+    /// The buffers that hold the sprites, in order. All but the last have [`PART_LEN`](Self::PART_LEN), which every
+    /// device can bind, and can cover with one dispatch of 64 to a workgroup.
+    pub fn parts(&self) -> &[Buffer] {
+        &self.0.parts
+    }
+
+    /// The mean area of its quads and boxes, as they were at first.
+    pub(crate) fn mean_area(&self) -> f32 {
+        self.0.mean_area
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Each run, in order, with the part that it is in.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (&Buffer, &StyleRun)> {
+        self.0.parts.iter().zip(&self.0.runs).flat_map(|(part, runs)| runs.iter().map(move |run| (part, run)))
+    }
+}
+
+/// What a sprite that has these features may need once a shader has changed it.
+fn after_any_change(features: Features) -> Features {
+    let mut all = features | Features::ROTATED | Features::TINTED | Features::TRANSLUCENT;
+    all.set(Features::MIPMAPPED_FRAMES, features.contains(Features::MIPMAPS) && !features.contains(Features::REPEATS));
+    all
+}

@@ -1,0 +1,381 @@
+//! Adds, changes and removes textures, and brings the GPU up to date with that.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::atlas::{Atlas, Plot};
+use super::keys::{Keys, slot_of};
+use super::mipmaps::append_levels;
+use super::patches::{Patch, Patches};
+use super::row::TextureRow;
+use super::transfer::Transfer;
+use crate::draw::resident::mirror::Mirror;
+use crate::draw::sprite::{Features, Texture, TextureDesc};
+use crate::error::{ensure, misuse};
+use crate::gpu::{Buffer, Device, Format, Frame, Image, ImageDesc, ImageUsage, Numeric, Outbox, Sampler, Wrap};
+use crate::{Bitmap, Error, Extent, Rect, Result};
+
+/// Twice this, a repeating texture's period, still fits a sprite's 16 bits.
+const LARGEST_SIDE: u32 = 1 << 15;
+/// The total alpha of a texture of this many texels still fits 32 bits.
+const MOST_ALPHAS: u64 = 1 << 24;
+
+static SERIALS: AtomicU64 = AtomicU64::new(1);
+
+enum Home {
+    Atlas(Plot),
+    Standalone(Image, Wrap),
+    /// The user's image, which only they may change.
+    Borrowed(Image, Wrap),
+}
+
+struct Entry {
+    texture: Texture,
+    home: Home,
+    patches: Patches,
+    /// An update gave it translucent texels that its handles do not know of.
+    became_translucent: bool,
+    /// These two are as in [`LiveTexture`].
+    edit: u64,
+    alphas: Vec<u8>,
+}
+
+/// What the host knows of a texture.
+pub(crate) struct LiveTexture<'a> {
+    pub key: u32,
+    /// What [`Textures::edits`] was when it was last changed or moved.
+    pub edit: u64,
+    /// Its place in its image.
+    pub rect: Rect,
+    /// Its layer, if that image is the atlas.
+    pub layer: Option<u32>,
+    pub nearest: bool,
+    /// Row by row. They are kept only where the host does the binning.
+    pub alphas: &'a [u8],
+}
+
+/// What a frame's draws bind.
+#[derive(Clone)]
+pub(crate) struct SyncedTextures {
+    pub atlas: Image,
+    pub table: Buffer,
+}
+
+pub(crate) struct Textures {
+    device: Device,
+    keys: Keys,
+    /// By slot. Boxed, because spent slots stay.
+    entries: Vec<Option<Box<Entry>>>,
+    table: Mirror<TextureRow>,
+    atlas: Atlas,
+    /// The slots that may have patches.
+    patched: Vec<usize>,
+    outbox: Outbox<Transfer>,
+    /// The rectangles of the atlas that the last sync wrote, with their layers.
+    atlas_writes: Vec<(Rect, u32)>,
+    /// How many entries have become translucent.
+    became_translucent: usize,
+    edits: u64,
+}
+
+impl Textures {
+    pub fn new(device: &Device) -> Result<Self> {
+        let mut table = Mirror::new(device, "texture table", &[])?;
+        table.set(0, TextureRow::VACANT);
+        Ok(Self {
+            device: device.clone(),
+            keys: Keys::new(),
+            entries: Vec::new(),
+            table,
+            atlas: Atlas::new(device),
+            patched: Vec::new(),
+            outbox: Outbox::default(),
+            atlas_writes: Vec::new(),
+            became_translucent: 0,
+            edits: 0,
+        })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub fn add(&mut self, bitmap: &Bitmap, desc: &TextureDesc) -> Result<Texture> {
+        let extent = bitmap.extent();
+        self.check_size(extent)?;
+        let mut features = Features::of_filter(desc.filter);
+        features.set(Features::TRANSLUCENT, is_translucent(bitmap));
+        features.set(Features::MIPMAPS, desc.mipmaps);
+        features.set(Features::REPEATS, desc.wrap != Wrap::Clamp);
+        let plain = desc.wrap == Wrap::Clamp && !desc.mipmaps;
+        let keeps_alphas = plain && self.device.quirks().bins_on_host && extent.area() <= MOST_ALPHAS;
+        let alphas = if keeps_alphas { bitmap.pixels().iter().map(|pixel| pixel[3]).collect() } else { Vec::new() };
+
+        let Some(plot) = plain.then(|| self.atlas.allocate(extent)).flatten() else {
+            let home = Home::Standalone(self.standalone_image(bitmap, desc.mipmaps)?, desc.wrap);
+            return self.insert(home, extent, features, alphas);
+        };
+        let texture =
+            self.insert(Home::Atlas(plot), extent, features, alphas).inspect_err(|_| self.atlas.free(plot))?;
+        self.patch(&texture, extent.rect(), bitmap)?;
+        Ok(texture)
+    }
+
+    /// Adds all of these, or none.
+    pub fn add_all<'a>(&mut self, wanted: impl IntoIterator<Item = (&'a Bitmap, TextureDesc)>) -> Result<Vec<Texture>> {
+        let mut added = Vec::new();
+        for (bitmap, desc) in wanted {
+            match self.add(bitmap, &desc) {
+                Ok(texture) => added.push(texture),
+                Err(error) => return added.iter().try_for_each(|texture| self.remove_unshown(texture)).and(Err(error)),
+            }
+        }
+        Ok(added)
+    }
+
+    pub fn add_image(&mut self, image: &Image, sampler: Sampler) -> Result<Texture> {
+        ensure!(*image.device() == self.device, ForeignResource, "{image:?} is another device's; make it on this one");
+        let drawable = image.format().numeric() == Numeric::Float && image.usage().contains(ImageUsage::SAMPLED);
+        ensure!(drawable, FormatMismatch, "{image:?} cannot be a sprite; use a colour image that can be sampled");
+        self.check_size(image.extent())?;
+        let mut features = Features::of_filter(sampler.filter) | Features::TRANSLUCENT | Features::UNBOUNDED;
+        features.set(Features::TEXELS_ARE_LIGHT, image.is_linear_light());
+        features.set(Features::REPEATS, sampler.wrap != Wrap::Clamp);
+        self.insert(Home::Borrowed(image.clone(), sampler.wrap), image.extent(), features, Vec::new())
+    }
+
+    pub fn update(&mut self, texture: &Texture, [x, y]: [i32; 2], bitmap: &Bitmap) -> Result<()> {
+        let borrowed = matches!(entry_of(&mut self.entries, texture)?.home, Home::Borrowed(..));
+        ensure!(!borrowed, MissingUsage, "this texture is your own Image; change it with Frame::write_image");
+        let rect = Rect { x, y, ..bitmap.extent().rect() };
+        let extent = texture.extent();
+        let inside = extent.rect().contains(rect) && !rect.is_empty();
+        ensure!(inside, OutOfBounds, "{rect} is not inside a {extent} texture");
+
+        if texture.features().contains(Features::MIPMAPS) {
+            ensure!(rect == extent.rect(), SizeMismatch, "a texture with mipmaps must be updated whole, not {rect}");
+            let replacement = self.standalone_image(bitmap, true)?;
+            if let Home::Standalone(image, _) = &mut entry_of(&mut self.entries, texture)?.home {
+                *image = replacement;
+            }
+        } else {
+            self.patch(texture, rect, bitmap)?;
+        }
+
+        let entry = entry_of(&mut self.entries, texture)?;
+        let known = entry.became_translucent || texture.features().contains(Features::TRANSLUCENT);
+        if !known && is_translucent(bitmap) {
+            entry.became_translucent = true;
+            self.became_translucent += 1;
+        }
+        self.edits += 1;
+        entry.edit = self.edits;
+        let rows = entry.alphas.chunks_exact_mut(extent.width as usize).skip(y as usize);
+        for (alphas, pixels) in rows.zip(bitmap.pixels().chunks_exact(rect.width as usize)) {
+            alphas[x as usize..].iter_mut().zip(pixels).for_each(|(alpha, pixel)| *alpha = pixel[3]);
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, texture: &Texture) -> Result<()> {
+        self.vacate(texture)?;
+        self.keys.retire(texture.key());
+        Ok(())
+    }
+
+    /// Removes a texture that no sprite will be drawn with, so that its key need not be used up.
+    pub fn remove_unshown(&mut self, texture: &Texture) -> Result<()> {
+        self.vacate(texture)?;
+        self.keys.give_back(texture.key());
+        Ok(())
+    }
+
+    /// Records whatever the GPU does not have yet.
+    pub fn sync(&mut self, frame: &mut Frame<'_>) -> Result<SyncedTextures> {
+        if self.atlas.is_oversized(frame.now()) {
+            self.repack_atlas()?;
+        }
+        let atlas = self.atlas.image(&mut self.outbox)?;
+        self.post_patches(&atlas);
+        let atlas_writes = &mut self.atlas_writes;
+        self.outbox.send(frame, |frame, transfers| {
+            for transfer in transfers {
+                transfer.record(frame)?;
+                if let Transfer::Write { image, patches } = transfer
+                    && *image == atlas
+                {
+                    atlas_writes.extend(patches.iter().map(|(patch, layer)| (patch.rect, *layer)));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(SyncedTextures { atlas, table: self.table.sync(frame)?[0].clone() })
+    }
+
+    /// Takes the rectangles of the atlas that were written since the last call, with their layers.
+    pub fn take_atlas_writes(&mut self) -> Vec<(Rect, u32)> {
+        std::mem::take(&mut self.atlas_writes)
+    }
+
+    /// How many times a texture has been added, changed, moved or removed.
+    pub fn edits(&self) -> u64 {
+        self.edits
+    }
+
+    /// The texture in each slot of the table.
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = Option<LiveTexture<'_>>> {
+        self.entries.iter().map(|entry| {
+            let entry = entry.as_ref()?;
+            let (rect, layer) = entry.place();
+            let nearest = entry.texture.features().contains(Features::NEAREST);
+            Some(LiveTexture {
+                key: entry.texture.key(),
+                edit: entry.edit,
+                rect,
+                layer,
+                nearest,
+                alphas: &entry.alphas,
+            })
+        })
+    }
+
+    /// What every draw must allow for, beyond what its sprites' handles say.
+    pub fn features_from_updates(&self) -> Features {
+        if self.became_translucent > 0 { Features::TRANSLUCENT } else { Features::empty() }
+    }
+
+    /// Whether the texture that has this key can give a pixel an alpha that is neither 0 nor 1.
+    pub fn may_mix(&self, key: u32) -> bool {
+        self.find(key).is_some_and(|entry| entry.became_translucent || entry.texture.features().may_mix())
+    }
+
+    /// The image of the standalone texture that has this key, and its wrap, unless it was removed.
+    pub fn standalone(&self, key: u32) -> Option<(&Image, Wrap)> {
+        match &self.find(key)?.home {
+            Home::Standalone(image, wrap) | Home::Borrowed(image, wrap) => Some((image, *wrap)),
+            Home::Atlas(_) => None,
+        }
+    }
+
+    fn find(&self, key: u32) -> Option<&Entry> {
+        self.entries.get(slot_of(key))?.as_deref().filter(|entry| entry.texture.key() == key)
+    }
+
+    fn check_size(&self, extent: Extent) -> Result<()> {
+        ensure!(!extent.is_empty(), Empty, "a {extent} texture has no pixels");
+        let most = self.device.limits().image_size.min(LARGEST_SIDE);
+        if extent.width.max(extent.height) > most {
+            return Err(Error::Limit(format!("a {extent} image is too large: the device allows {most} pixels a side")));
+        }
+        Ok(())
+    }
+
+    fn standalone_image(&self, bitmap: &Bitmap, mipmaps: bool) -> Result<Image> {
+        let mut texels: Vec<[u8; 4]> = bitmap.premultiplied().collect();
+        let levels = if mipmaps { append_levels(&mut texels, bitmap.extent()) } else { 1 };
+        let desc = ImageDesc::new("texture", bitmap.extent(), Format::Rgba8);
+        Image::with_data(&self.device, &ImageDesc { levels, usage: Some(ImageUsage::SAMPLED), ..desc }, &texels)
+    }
+
+    fn insert(&mut self, home: Home, extent: Extent, features: Features, alphas: Vec<u8>) -> Result<Texture> {
+        let too_many = || Error::Limit(format!("a painter holds at most {} textures; remove some", Keys::MOST));
+        let key = self.keys.take().ok_or_else(too_many)?;
+        let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
+        let texture = Texture::new(key, serial, !matches!(home, Home::Atlas(_)), extent, features);
+        self.edits += 1;
+        let entry =
+            Entry { texture, home, patches: Patches::default(), became_translucent: false, edit: self.edits, alphas };
+        let slot = slot_of(key);
+        self.table.set(slot, entry.row());
+        self.entries.resize_with(self.entries.len().max(slot + 1), || None);
+        self.entries[slot] = Some(Box::new(entry));
+        Ok(texture)
+    }
+
+    fn vacate(&mut self, texture: &Texture) -> Result<()> {
+        let entry = entry_of(&mut self.entries, texture)?;
+        self.became_translucent -= usize::from(entry.became_translucent);
+        if let Home::Atlas(plot) = entry.home {
+            self.atlas.free(plot);
+        }
+        let slot = slot_of(texture.key());
+        self.entries[slot] = None;
+        self.table.set(slot, TextureRow::VACANT);
+        self.edits += 1;
+        Ok(())
+    }
+
+    fn patch(&mut self, texture: &Texture, rect: Rect, bitmap: &Bitmap) -> Result<()> {
+        // A slot is listed again each time that it gets another texture, and there may be no frame in between.
+        if self.patched.len() > 2 * self.entries.len() {
+            self.patched.sort_unstable();
+            self.patched.dedup();
+        }
+        let patches = &mut entry_of(&mut self.entries, texture)?.patches;
+        if patches.is_empty() {
+            self.patched.push(slot_of(texture.key()));
+        }
+        patches.push(Patch { rect, texels: bitmap.premultiplied().collect() }, texture.extent().rect());
+        Ok(())
+    }
+
+    /// Turns all patches into transfers: one for the atlas, and one for each standalone texture.
+    fn post_patches(&mut self, atlas: &Image) {
+        let mut in_atlas = Vec::new();
+        for slot in std::mem::take(&mut self.patched) {
+            let Some(entry) = &mut self.entries[slot] else { continue };
+            let (place, layer) = entry.place();
+            let patches = entry.patches.take().into_iter().map(|Patch { rect, texels }| {
+                let rect = Rect { x: place.x + rect.x, y: place.y + rect.y, ..rect };
+                (Patch { rect, texels }, layer.unwrap_or(0))
+            });
+            match &entry.home {
+                Home::Atlas(_) => in_atlas.extend(patches),
+                Home::Standalone(image, _) | Home::Borrowed(image, _) => {
+                    self.outbox.push(Transfer::Write { image: image.clone(), patches: patches.collect() });
+                }
+            }
+        }
+        if !in_atlas.is_empty() {
+            self.outbox.push(Transfer::Write { image: atlas.clone(), patches: in_atlas });
+        }
+    }
+
+    fn repack_atlas(&mut self) -> Result<()> {
+        let plots = self.entries.iter_mut().flatten().filter_map(|entry| match &mut entry.home {
+            Home::Atlas(plot) => Some(plot),
+            _ => None,
+        });
+        self.atlas.repack(plots.collect(), &mut self.outbox)?;
+        self.edits += 1;
+        for entry in self.entries.iter_mut().flatten().filter(|entry| matches!(entry.home, Home::Atlas(_))) {
+            entry.edit = self.edits;
+            self.table.set(slot_of(entry.texture.key()), entry.row());
+        }
+        Ok(())
+    }
+}
+
+impl Entry {
+    /// Its place in its image, and its layer if that is the atlas.
+    fn place(&self) -> (Rect, Option<u32>) {
+        match self.home {
+            Home::Atlas(plot) => (plot.rect, Some(plot.layer)),
+            _ => (self.texture.extent().rect(), None),
+        }
+    }
+
+    fn row(&self) -> TextureRow {
+        let (rect, layer) = self.place();
+        TextureRow::new(&self.texture, rect, layer.unwrap_or(0))
+    }
+}
+
+fn entry_of<'a>(entries: &'a mut [Option<Box<Entry>>], texture: &Texture) -> Result<&'a mut Entry> {
+    let entry = entries.get_mut(slot_of(texture.key())).and_then(Option::as_deref_mut);
+    let stale = || misuse!(Stale, "the {} texture was removed, or is another painter's", texture.extent());
+    entry.filter(|entry| entry.texture == *texture).ok_or_else(stale)
+}
+
+fn is_translucent(bitmap: &Bitmap) -> bool {
+    bitmap.pixels().iter().any(|pixel| !matches!(pixel[3], 0 | 255))
+}

@@ -1,0 +1,243 @@
+//! The calls that fill a scene.
+
+use super::mask::{Mask, MaskNode};
+use super::spans::{Batch, Content, SpanList, State};
+use crate::draw::resident::{Material, Retained, SpriteBuffer, TileLayer};
+use crate::draw::sprite::{Camera, Sprite};
+use crate::error::misuse;
+use crate::{Color, Error, Rect, Result};
+
+const DEFAULT_THRESHOLD: f32 = 0.5;
+
+/// A list of sprites to draw, with their cameras, masks and materials. It holds no commands, and can be built on any
+/// thread and drawn any number of times.
+///
+/// Keep one and [`reset`](Self::reset) it each frame, and a steady frame allocates nothing.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) background: Option<Color>,
+    pub(crate) threshold: f32,
+    pub(crate) sprites: SpanList,
+    pub(crate) mask_shapes: SpanList,
+    pub(crate) states: Vec<State>,
+    pub(crate) masks: Vec<MaskNode>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) contents: Vec<Content>,
+    /// The first mistake made in building it, which drawing it reports.
+    error: Option<Error>,
+    /// The index of the state that a sprite added now would get.
+    state: u32,
+    /// Whether a mask's shape is being added. The two lists have then changed places.
+    in_shape: bool,
+}
+
+impl Scene {
+    /// An empty scene. Drawing it first clears the target: its colour to `background`, and its other attachments to
+    /// their own clear values. With `None`, it draws over what the target holds.
+    pub fn new(background: impl Into<Option<Color>>) -> Self {
+        Self {
+            background: background.into(),
+            threshold: DEFAULT_THRESHOLD,
+            sprites: SpanList::default(),
+            mask_shapes: SpanList::default(),
+            states: vec![State::default()],
+            masks: Vec::new(),
+            materials: Vec::new(),
+            contents: Vec::new(),
+            error: None,
+            state: 0,
+            in_shape: false,
+        }
+    }
+
+    /// Makes it as [`new`](Self::new) would, but keeps its memory. What has gone unused for a second or two is freed.
+    pub fn reset(&mut self, background: impl Into<Option<Color>>) {
+        if self.sprites.clear() | self.mask_shapes.clear() {
+            self.states = vec![State::default()];
+            self.masks = Vec::new();
+            self.materials = Vec::new();
+            self.contents = Vec::new();
+        }
+        self.states.truncate(1);
+        self.masks.clear();
+        self.materials.clear();
+        self.contents.clear();
+        self.background = background.into();
+        self.threshold = DEFAULT_THRESHOLD;
+        self.error = None;
+        self.state = 0;
+    }
+
+    /// Adds a sprite. If the host has no memory for it, drawing the scene reports that.
+    #[inline(always)]
+    pub fn sprite(&mut self, sprite: Sprite) {
+        let (instance, features) = sprite.pack();
+        let batch = Batch { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
+        self.sprites.push(instance, sprite.layer, batch, features);
+    }
+
+    /// Adds `sprite` in nine slices: at any [size](Sprite::size) its corners keep theirs, and its edges stretch along
+    /// their length. `center` is the part that stretches both ways, in texels from the picture's top left corner.
+    ///
+    /// [`Sprite::scale`] scales the corners too. In a sprite too small for its corners, they shrink to fit.
+    pub fn nine_slice(&mut self, sprite: Sprite, center: Rect) {
+        match sprite.nine_slices(center) {
+            Ok(slices) => self.extend(slices),
+            Err(error) => self.fail(error),
+        }
+    }
+
+    /// Adds all of `sprites` to this layer, as they are when the scene is drawn.
+    pub fn retained(&mut self, sprites: &Retained, layer: i32) {
+        self.resident_sprites(Content::Retained(sprites.0.clone()), layer);
+    }
+
+    /// Adds all of `sprites` to this layer, as the GPU has them when the scene is drawn.
+    pub fn sprite_buffer(&mut self, sprites: &SpriteBuffer, layer: i32) {
+        self.resident_sprites(Content::Buffer(sprites.clone()), layer);
+    }
+
+    pub(super) fn tile_layer(&mut self, tiles: TileLayer, layer: i32) {
+        self.content(Content::Tiles(tiles), layer);
+    }
+
+    fn resident_sprites(&mut self, content: Content, layer: i32) {
+        if self.in_shape {
+            self.fail(misuse!(Order, "a mask's shape cannot be sprites that stay on the GPU; add them one by one"));
+        } else {
+            self.content(content, layer);
+        }
+    }
+
+    fn content(&mut self, content: Content, layer: i32) {
+        self.sprites.push_content(layer, self.states.len() as u32);
+        self.states.push(State { content: Some(self.contents.len()), ..self.current() });
+        self.contents.push(content);
+    }
+
+    /// The alpha, after tint, from which a pixel of a sprite writes its id and depth, or counts as inside a mask. It
+    /// holds for the whole scene, runs from 0 to 1, and is 0.5 by default. At 0, all of a sprite's rectangle counts.
+    pub fn set_threshold(&mut self, alpha: f32) {
+        self.threshold = alpha;
+        if !(0.0..=1.0).contains(&alpha) {
+            self.fail(misuse!(Value, "the scene's alpha threshold is {alpha}; it must be from 0 to 1"));
+        }
+    }
+
+    /// The camera for the sprites added from now on, up to the end of any enclosing `with_` call.
+    pub fn set_camera(&mut self, camera: Camera) {
+        if !camera.is_valid() {
+            self.fail(misuse!(Value, "{camera:?} shows nothing; its numbers must be finite, and its zoom above 0"));
+        }
+        self.enter(State { camera, ..self.current() });
+    }
+
+    /// The camera that a sprite added now would get.
+    pub fn camera(&self) -> Camera {
+        self.current().camera
+    }
+
+    /// The viewport that a sprite added now would get. `None` is the whole target.
+    pub fn viewport(&self) -> Option<Rect> {
+        self.current().viewport
+    }
+
+    /// Shows what `add` adds through another camera.
+    pub fn with_camera<T>(&mut self, camera: Camera, add: impl FnOnce(&mut Self) -> T) -> T {
+        self.with(self.current(), |scene| {
+            scene.set_camera(camera);
+            add(scene)
+        })
+    }
+
+    /// Shows what `add` adds in these pixels of the target, as if they were all of it.
+    pub fn with_viewport<T>(&mut self, viewport: Rect, add: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_scissor(viewport, |scene| scene.with(State { viewport: Some(viewport), ..scene.current() }, add))
+    }
+
+    /// Clips what `add` adds to these pixels of the target. Scissors nest.
+    pub fn with_scissor<T>(&mut self, pixels: Rect, add: impl FnOnce(&mut Self) -> T) -> T {
+        let scissor = Some(self.current().scissor.map_or(pixels, |outer| outer.intersect(pixels)));
+        self.with(State { scissor, ..self.current() }, add)
+    }
+
+    /// Shades what `add` adds with `material`.
+    pub fn with_material<T>(&mut self, material: &Material, add: impl FnOnce(&mut Self) -> T) -> T {
+        self.materials.push(material.clone());
+        self.with(State { material: Some(self.materials.len() - 1), ..self.current() }, add)
+    }
+
+    /// Clips the colours and ids of what `add` adds to one side of what `shape` adds. The shape itself is not shown.
+    ///
+    /// Masks nest, up to 255 deep. They need a target with a stencil, and replace what that held.
+    pub fn with_mask<T>(&mut self, side: Mask, shape: impl FnOnce(&mut Self), add: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.current();
+        if self.in_shape {
+            self.fail(misuse!(Order, "a mask's shape cannot itself be masked; nest the two masks instead"));
+            return add(self);
+        }
+        let Some(mut mask) = MaskNode::new(side, outer.mask, &self.masks) else {
+            self.fail(Error::Limit("masks are nested more than 255 deep, which is all that a stencil holds".into()));
+            return add(self);
+        };
+        mask.spans.start = self.mask_shapes.spans.len();
+        // A state of its own keeps the shape from joining the last span of the shape before it.
+        let resume = std::mem::replace(&mut self.state, self.states.len() as u32);
+        self.states.push(outer);
+        self.swap_lists();
+        shape(self);
+        self.swap_lists();
+        self.state = resume;
+        mask.spans.end = self.mask_shapes.spans.len();
+        self.masks.push(mask);
+        self.with(State { mask: Some(self.masks.len() - 1), ..outer }, add)
+    }
+
+    /// Reports the first mistake that was made in building it, or that the host ran out of memory for it.
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(error) = &self.error {
+            return Err(error.clone());
+        }
+        self.sprites.check()?;
+        self.mask_shapes.check()?;
+        self.materials.iter().try_for_each(Material::check)
+    }
+
+    fn swap_lists(&mut self) {
+        std::mem::swap(&mut self.sprites, &mut self.mask_shapes);
+        self.in_shape = !self.in_shape;
+    }
+
+    pub(super) fn current(&self) -> State {
+        self.states.get(self.state as usize).copied().unwrap_or_default()
+    }
+
+    fn enter(&mut self, state: State) {
+        if state != self.current() {
+            self.state = self.states.len() as u32;
+            self.states.push(state);
+        }
+    }
+
+    fn with<T>(&mut self, state: State, add: impl FnOnce(&mut Self) -> T) -> T {
+        let resume = self.state;
+        self.enter(state);
+        let result = add(self);
+        // `add` may have reset the scene.
+        self.state = if (resume as usize) < self.states.len() { resume } else { 0 };
+        result
+    }
+
+    pub(super) fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+}
+
+impl Extend<Sprite> for Scene {
+    fn extend<I: IntoIterator<Item = Sprite>>(&mut self, sprites: I) {
+        let sprites = sprites.into_iter();
+        if self.sprites.reserve(sprites.size_hint().0) {
+            sprites.for_each(|sprite| self.sprite(sprite));
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! How a scene stores its sprites: in the order that they came, in spans that have all else in common.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::draw::resident::Glyph;
+use crate::draw::resident::{SharedLayer, SpriteBuffer, TileLayer};
+use crate::draw::sprite::{Camera, Features, Instance, Texture};
+use crate::gpu::host_memory::out_of_host_memory;
+use crate::gpu::idle::{IdleClock, Moment};
+use crate::{Rect, Result};
+
+/// Room for four times this many sprites is always kept.
+const FEW_SPRITES: u64 = 1 << 14;
+
+/// All that applies to a sprite besides its own properties. Each index is of the scene's list of that name.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    pub camera: Camera,
+    /// `None` is the whole target.
+    pub viewport: Option<Rect>,
+    pub scissor: Option<Rect>,
+    pub mask: Option<usize>,
+    pub material: Option<usize>,
+    /// A span with this state has no sprites of its own, and stands for that content.
+    pub content: Option<usize>,
+}
+
+/// What a scene shows but does not hold.
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Retained(SharedLayer),
+    Buffer(SpriteBuffer),
+    Tiles(TileLayer),
+}
+
+/// What sprites must have in common to be drawn together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Batch {
+    /// An index of the scene's states.
+    pub state: u32,
+    /// See [`Texture::binding`].
+    pub binding: u32,
+    pub depth_tested: bool,
+}
+
+/// Sprites that were added one after another, with one layer and batch. It ends where the next begins.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    start: usize,
+    pub layer: i32,
+    pub batch: Batch,
+    pub features: Features,
+}
+
+/// Sprites in the order that they were added.
+#[derive(Clone, Debug)]
+pub(crate) struct SpanList {
+    pub instances: Vec<Instance>,
+    pub spans: Vec<Span>,
+    /// The instances that are glyphs, for the painter to find textures for.
+    pub glyphs: Vec<(usize, Arc<Glyph>)>,
+    /// The host had no memory for some sprite.
+    incomplete: bool,
+    /// When it was last cleared. Each clearing counts as a frame.
+    cleared: Moment,
+    oversized: IdleClock,
+}
+
+impl Default for SpanList {
+    fn default() -> Self {
+        Self {
+            instances: Vec::new(),
+            spans: Vec::new(),
+            glyphs: Vec::new(),
+            incomplete: false,
+            cleared: Moment::first(),
+            oversized: IdleClock::default(),
+        }
+    }
+}
+
+impl SpanList {
+    /// The instances of the span at `index`.
+    pub fn range(&self, index: usize) -> Range<usize> {
+        self.spans[index].start..self.spans.get(index + 1).map_or(self.instances.len(), |next| next.start)
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, instance: Instance, layer: i32, batch: Batch, features: Features) {
+        match self.spans.last_mut() {
+            Some(span) if span.layer == layer && span.batch == batch => span.features |= features,
+            _ => self.begin_span(layer, batch, features),
+        }
+        if self.instances.len() < self.instances.capacity() || self.reserve(1) {
+            self.instances.push(instance);
+        }
+    }
+
+    /// Adds a span that stands for the content of `state`.
+    pub(super) fn push_content(&mut self, layer: i32, state: u32) {
+        self.begin_span(layer, Batch { state, binding: Texture::ATLAS, depth_tested: false }, Features::empty());
+    }
+
+    #[cfg(feature = "text")]
+    pub(super) fn mark_last_as_glyph(&mut self, glyph: Arc<Glyph>) {
+        self.incomplete = self.incomplete || self.glyphs.try_reserve(1).is_err();
+        if !self.incomplete {
+            self.glyphs.push((self.instances.len() - 1, glyph));
+        }
+    }
+
+    /// Makes room for so many more sprites, and says whether the host had it.
+    #[cold]
+    pub(super) fn reserve(&mut self, sprites: usize) -> bool {
+        self.incomplete = self.incomplete || self.instances.try_reserve(sprites).is_err();
+        !self.incomplete
+    }
+
+    /// Fails if a sprite was left out.
+    pub(super) fn check(&self) -> Result<()> {
+        if self.incomplete { Err(out_of_host_memory("a scene's sprites")) } else { Ok(()) }
+    }
+
+    /// Empties it. If it has been far too large for a while, it frees its memory too, and returns true.
+    pub(super) fn clear(&mut self) -> bool {
+        self.cleared = self.cleared.next();
+        let used = (self.instances.len() as u64).max(FEW_SPRITES);
+        let oversized = self.oversized.should_shrink(used, self.instances.capacity() as u64, self.cleared);
+        if oversized {
+            *self = Self::default();
+        }
+        self.instances.clear();
+        self.spans.clear();
+        self.glyphs.clear();
+        self.incomplete = false;
+        oversized
+    }
+
+    #[inline]
+    fn begin_span(&mut self, layer: i32, batch: Batch, features: Features) {
+        self.incomplete = self.incomplete || self.spans.try_reserve(1).is_err();
+        if !self.incomplete {
+            self.spans.push(Span { start: self.instances.len(), layer, batch, features });
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A sprite in the compact form that scenes store and shaders read.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2};
+
+use super::blend::BlendMode;
+
+/// What an instance's geometry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Quad,
+    Box,
+    Triangle,
+    TexturedTriangle,
+}
+
+/// One sprite, in 48 bytes. It mirrors `Instance` in shaders/include/ashglow/instance.glsl.
+///
+/// A triangle keeps its corners in `center`, `size` and (`rotation`, `extra`), and a colour or a texture coordinate for
+/// each in `source` and `depth`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct Instance {
+    pub center: Vec2,
+    /// A negative side flips the texture.
+    pub size: Vec2,
+    /// Clockwise, in radians.
+    pub rotation: f32,
+    /// Straight RGBA8.
+    pub tint: [u8; 4],
+    /// The corner and the size, each a [pair](pack_pair), in the texture's own texels. A box has the bits of its stroke width.
+    pub source: [u32; 2],
+    /// The texture's key, and the flags below.
+    pub key: u32,
+    pub id: i32,
+    /// The bits of an `f32` from 0 to 1, which order as the numbers do.
+    pub depth: u32,
+    /// For a box, the bits of its corner radius. For a repeating texture, from the lowest bit: 10 bits each for the
+    /// fractions of the source's x and y, and 5 each for the high bits of its width and height.
+    pub extra: u32,
+}
+
+impl Instance {
+    /// The bits of the key that are the texture's.
+    pub const TEXTURE: u32 = (1 << 24) - 1;
+    pub const TRANSPOSED: u32 = 1 << 24;
+    pub const PICK_THROUGH: u32 = 1 << 25;
+    pub const BLEND_SHIFT: u32 = 26;
+    pub const SHAPE_SHIFT: u32 = 28;
+    /// Its texture is not in the atlas. Only resident sprites say so here; a scene's own say it in their batch.
+    pub const STANDALONE: u32 = 1 << 30;
+    pub const BLEND: u32 = 3 << Self::BLEND_SHIFT;
+    /// Set for both kinds of triangle.
+    pub const TRIANGLE: u32 = (Shape::Triangle as u32) << Self::SHAPE_SHIFT;
+
+    #[inline]
+    pub fn has(&self, flag: u32) -> bool {
+        self.key & flag != 0
+    }
+
+    #[inline]
+    pub fn blend(&self) -> BlendMode {
+        const MODES: [BlendMode; 4] = [BlendMode::Normal, BlendMode::Add, BlendMode::Multiply, BlendMode::Screen];
+        MODES[((self.key >> Self::BLEND_SHIFT) & 3) as usize]
+    }
+
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        const SHAPES: [Shape; 4] = [Shape::Quad, Shape::Box, Shape::Triangle, Shape::TexturedTriangle];
+        SHAPES[((self.key >> Self::SHAPE_SHIFT) & 3) as usize]
+    }
+
+    #[inline]
+    pub fn is_triangle(&self) -> bool {
+        self.has(Self::TRIANGLE)
+    }
+
+    #[inline]
+    fn third_corner(&self) -> Vec2 {
+        Vec2::new(self.rotation, f32::from_bits(self.extra))
+    }
+
+    /// In square units of the world. NaN counts as none.
+    #[inline]
+    pub fn area(&self) -> f32 {
+        self.size.element_product().abs().max(0.0)
+    }
+
+    /// False for NaN, for infinity, and for numbers so large that a product of two overflows.
+    #[inline]
+    pub fn is_drawable(&self) -> bool {
+        let greatest = Vec2::splat(1e18);
+        [self.center, self.size, self.third_corner()].iter().all(|v| v.abs().cmplt(greatest).all())
+    }
+
+    /// The least and the greatest corner of a box in the world that holds the sprite.
+    #[inline]
+    pub fn bounds(&self) -> [Vec2; 2] {
+        if self.is_triangle() {
+            let [a, b, c] = [self.center, self.size, self.third_corner()];
+            return [a.min(b).min(c), a.max(b).max(c)];
+        }
+        let half = self.size.abs() * 0.5;
+        // Wider than the circle that it turns in, and cheaper.
+        let reach = if self.rotation == 0.0 { half } else { Vec2::splat(half.x + half.y) };
+        [self.center - reach, self.center + reach]
+    }
+
+    /// Whether the sprite may reach into a box of the world. It is false for a position or a size that is NaN.
+    #[inline]
+    pub fn touches(&self, [least, greatest]: [Vec2; 2]) -> bool {
+        let [low, high] = self.bounds();
+        (low.x <= greatest.x) & (low.y <= greatest.y) & (high.x >= least.x) & (high.y >= least.y)
+    }
+}
+
+/// Two numbers below 65,536 in one word, x in the low half.
+#[inline]
+pub(crate) fn pack_pair(pair: impl Into<UVec2>) -> u32 {
+    let pair = pair.into();
+    pair.x | (pair.y << 16)
+}
+
+#[inline]
+pub(crate) fn unpack_pair(pair: u32) -> UVec2 {
+    UVec2::new(pair & 0xffff, pair >> 16)
+}
+
+#[cfg(test)]
+crate::glsl_layout::mirrors! {
+    Instance is "Instance" in "prepare/copy_visible.comp":
+    center, size, rotation, tint, source, key, id, depth, extra
+}

@@ -1,0 +1,98 @@
+//! What text, paths and meshes have in common with a sprite.
+
+use glam::Vec2;
+
+use super::blend::BlendMode;
+use super::builder::Sprite;
+use crate::Color;
+
+/// The properties that a thing made of several sprites hands on to each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pub position: Vec2,
+    pub rotation: f32,
+    pub tint: Color,
+    pub blend: BlendMode,
+    pub layer: i32,
+    pub id: i32,
+    pub pick_through: bool,
+}
+
+impl Look {
+    pub const PLAIN: Self = Self {
+        position: Vec2::ZERO,
+        rotation: 0.0,
+        tint: Color::WHITE,
+        blend: BlendMode::Normal,
+        layer: 0,
+        id: -1,
+        pick_through: false,
+    };
+
+    #[inline]
+    pub fn apply(&self, part: Sprite) -> Sprite {
+        self.paint(part.at(self.position).rotation(self.rotation))
+    }
+
+    /// Applies all but the position and the rotation.
+    #[inline]
+    pub fn paint(&self, part: Sprite) -> Sprite {
+        let part = part.tint(self.tint).blend(self.blend).layer(self.layer).id(self.id);
+        if self.pick_through { part.pick_through() } else { part }
+    }
+
+    /// With the id so many further on, if it has one.
+    #[inline]
+    pub fn nth(self, index: i32) -> Self {
+        Self { id: if self.id < 0 { self.id } else { self.id.wrapping_add(index) }, ..self }
+    }
+}
+
+/// A sprite's builder methods, for a type with a field `look`.
+macro_rules! look_methods {
+    () => {
+        /// Where its origin is in the world.
+        pub fn at(mut self, position: impl Into<glam::Vec2>) -> Self {
+            self.look.position = position.into();
+            self
+        }
+
+        /// Its clockwise turn about its origin, in radians.
+        pub fn rotation(mut self, rotation: f32) -> Self {
+            self.look.rotation = rotation;
+            self
+        }
+
+        /// Its colour and opacity. The default is white.
+        pub fn tint(mut self, tint: impl Into<$crate::Color>) -> Self {
+            self.look.tint = tint.into();
+            self
+        }
+
+        /// See [`Sprite::blend`](crate::draw::Sprite::blend).
+        pub fn blend(mut self, blend: $crate::draw::BlendMode) -> Self {
+            self.look.blend = blend;
+            self
+        }
+
+        /// See [`Sprite::layer`](crate::draw::Sprite::layer).
+        pub fn layer(mut self, layer: i32) -> Self {
+            self.look.layer = layer;
+            self
+        }
+
+        /// See [`Sprite::id`](crate::draw::Sprite::id).
+        pub fn id(mut self, id: i32) -> Self {
+            self.look.id = id;
+            self
+        }
+
+        /// See [`Sprite::pick_through`](crate::draw::Sprite::pick_through).
+        pub fn pick_through(mut self) -> Self {
+            self.look.pick_through = true;
+            self
+        }
+    };
+}
+
+pub(crate) use look_methods;
