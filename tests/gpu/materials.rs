@@ -101,6 +101,10 @@ fn a_material_that_does_not_fit_says_what_it_lacks() {
         assert_misuse(result, Misuse::FormatMismatch, &["target.color1", "first"]);
         let plain = glsl(Stage::Fragment, "layout(location = 0) out vec4 color; void main() { color = vec4(1); }");
         assert!(Material::new(&plain, &[]).unwrap_err().to_string().contains("ashglow/material.glsl"));
+        let outdated = "layout(push_constant) uniform View { vec4 axes; }; layout(location = 7) out int id;
+                        void main() { id = int(axes.x); }";
+        let error = Material::new(&glsl(Stage::Fragment, outdated), &[]).unwrap_err();
+        assert!(error.to_string().contains("compile it again"), "{error}");
         Ok(())
     });
 }

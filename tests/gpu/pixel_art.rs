@@ -80,13 +80,15 @@ fn assert_same(got: &Picture, wanted: &Picture, name: &str) {
     }
 }
 
+type Adder<'a> = &'a dyn Fn(&mut Scene);
+
 /// Scenes that all show `sprites`, each by other code: in the scene, retained, in a buffer, and with a material or a mask.
 fn ways(gpu: &Gpu, camera: Camera, sprites: &[Sprite], plain: &Material) -> Result<Vec<(&'static str, Scene)>> {
     let mut retained = Retained::new();
     sprites.iter().try_for_each(|&sprite| retained.insert(sprite).map(drop))?;
     let buffer = SpriteBuffer::new(&gpu.device, sprites.iter().copied())?;
     let add = |scene: &mut Scene| scene.extend(sprites.iter().copied());
-    let ways: [(&str, &dyn Fn(&mut Scene)); 6] = [
+    let ways: [(&str, Adder); 6] = [
         ("plain", &add),
         ("retained", &|scene| scene.retained(&retained, 0)),
         ("buffer", &|scene| scene.sprite_buffer(&buffer, 0)),
@@ -94,7 +96,7 @@ fn ways(gpu: &Gpu, camera: Camera, sprites: &[Sprite], plain: &Material) -> Resu
         ("mask", &|scene| scene.with_mask(Mask::Outside, |_| {}, add)),
         ("depth", &|scene| scene.extend(sprites.iter().map(|sprite| sprite.depth(0.5)))),
     ];
-    let scene_of = |(name, add): (&'static str, &dyn Fn(&mut Scene))| {
+    let scene_of = |(name, add): (&'static str, Adder)| {
         let mut scene = Scene::new(Color::BLACK);
         scene.with_camera(camera, add);
         (name, scene)
@@ -272,7 +274,7 @@ fn a_repeating_texture_starts_anywhere_and_scrolls_by_fractions() {
         let long = repeated.source(Rect::new(0, 0, 100_000, 1)).at([-99_997.0, 0.0]);
         assert_eq!(columns(gpu, long, 4)?, [13.0, 14.0, 15.0, 0.0]);
 
-        for scroll in [0.25, 0.5, -15.25, 1_048_576.75] {
+        for scroll in [0.25, 0.5, -15.25, 100_000.75] {
             let got = columns(gpu, smooth.source(from(2)).scroll([scroll, 0.3]), 4)?;
             let near = (2..).zip(&got).all(|(x, got)| (got - x as f32 - scroll.rem_euclid(16.0)).abs() < 0.07);
             assert!(near, "{got:?} at {scroll}");

@@ -14,24 +14,24 @@ use crate::{Rect, Result};
 #[derive(Clone, Debug)]
 #[must_use = "a pick is of use only once it is polled"]
 pub struct AreaPick {
-    receipt: Receipt,
+    submission: Receipt,
     lists: Vec<IdList>,
 }
 
 impl AreaPick {
     /// The number of the frame that it was asked in.
     pub fn frame(&self) -> u64 {
-        self.receipt.frame()
+        self.submission.frame()
     }
 
     /// The answer, once the GPU has finished the frame. It never waits. If the frame was dropped, that is an error.
     pub fn poll(&self) -> Result<Poll<Vec<i32>>> {
-        if self.receipt.is_complete()? { self.wait().map(Poll::Ready) } else { Ok(Poll::Pending) }
+        if self.submission.is_complete()? { self.wait().map(Poll::Ready) } else { Ok(Poll::Pending) }
     }
 
     /// Waits for the answer: each id once, in rising order, without -1. The frame must have been submitted.
     pub fn wait(&self) -> Result<Vec<i32>> {
-        self.receipt.wait()?;
+        self.submission.wait()?;
         let mut ids = Vec::new();
         self.lists.iter().try_for_each(|list| list.append_to(&mut ids))?;
         ids.sort_unstable();
@@ -74,7 +74,7 @@ impl Picker {
     /// `ids` is an R32_SINT image, or a canvas or a framebuffer that has one. Whatever drew to it can be picked.
     pub fn visible<'t>(&self, frame: &mut Frame<'_>, ids: impl Into<Target<'t>>, rect: Rect) -> Result<AreaPick> {
         let ids = ids_of("pick", frame, ids.into())?;
-        Ok(AreaPick { receipt: frame.receipt(), lists: self.lister.list(frame, ids, rect)? })
+        Ok(AreaPick { submission: frame.receipt(), lists: self.lister.list(frame, ids, rect)? })
     }
 
     /// See [`all`](Self::all).

@@ -51,7 +51,7 @@ pub struct Hit {
 #[derive(Clone, Debug)]
 #[must_use = "a pick is of use only once it is polled"]
 pub struct Pick {
-    receipt: Receipt,
+    submission: Receipt,
     /// The pixels within reach, unless all are outside the target.
     pixels: Option<(Rect, Readback)>,
     point: Vec2,
@@ -89,7 +89,7 @@ impl Pick {
         let viewport = ids.extent().rect();
         let reach = Rect::spanning(point - radius, point + radius).intersect(viewport);
         let pixels = if reach.is_empty() { None } else { Some((reach, frame.read_rect(ids, reach)?)) };
-        Ok(Self { receipt: frame.receipt(), pixels, point, radius, camera: Camera::default(), viewport })
+        Ok(Self { submission: frame.receipt(), pixels, point, radius, camera: Camera::default(), viewport })
     }
 
     /// Gives [`Hit::world`] through the camera that this frame was drawn with, however that has moved by the time of
@@ -100,7 +100,7 @@ impl Pick {
 
     /// The number of the frame that it was asked in.
     pub fn frame(&self) -> u64 {
-        self.receipt.frame()
+        self.submission.frame()
     }
 
     /// The point that was asked for, in the world, whether or not anything is there.
@@ -111,12 +111,12 @@ impl Pick {
     /// The answer, once the GPU has finished the frame. It never waits, and picks become ready in the order of their
     /// frames. If the frame was dropped, that is an error.
     pub fn poll(&self) -> Result<Poll<Option<Hit>>> {
-        if self.receipt.is_complete()? { self.wait().map(Poll::Ready) } else { Ok(Poll::Pending) }
+        if self.submission.is_complete()? { self.wait().map(Poll::Ready) } else { Ok(Poll::Pending) }
     }
 
     /// Waits for the answer. The frame must have been submitted.
     pub fn wait(&self) -> Result<Option<Hit>> {
-        self.receipt.wait()?;
+        self.submission.wait()?;
         let Some((rect, readback)) = &self.pixels else { return Ok(None) };
         let bytes = readback.bytes()?;
         let under = self.point.floor().as_ivec2();

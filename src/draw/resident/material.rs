@@ -6,7 +6,7 @@ use bytemuck::NoUninit;
 use parking_lot::Mutex;
 
 use crate::error::ensure;
-use crate::gpu::{Image, Output, Shader};
+use crate::gpu::{Image, Output, Shader, built_in};
 use crate::{Error, Result};
 
 /// The binding of a material's uniform block. Those before it are the painter's.
@@ -93,6 +93,12 @@ impl SpriteShader {
         if !has_id || shader.binding("sprite_texels").is_some_and(|binding| binding != 0) {
             let fix = "#include \"ashglow/material.glsl\", and define vec4 material(vec4 color) in place of main";
             return Err(Error::Shader(format!("{} is not a material; {fix}", shader.label())));
+        }
+        // With other push constants it would also have other inputs, and draw nonsense.
+        let (bytes, _) = shader.push_constants();
+        if bytes != 0 && bytes != built_in!("raster/sprite.frag")?.push_constants().0 {
+            let fix = "compile it again with this version's ashglow/material.glsl";
+            return Err(Error::Shader(format!("{} has other push constants than a material; {fix}", shader.label())));
         }
         Ok(Self { original: shader.clone(), outputs: outputs.to_vec(), relocated: Mutex::default() })
     }
