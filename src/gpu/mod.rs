@@ -59,6 +59,7 @@ pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
 pub use command::usage::Use;
 pub use device::adapter::Adapter;
 pub use device::adopt::RawDevice;
+pub use device::features::Feature;
 pub use device::kind::AdapterKind;
 pub use device::limits::Limits;
 pub use device::logical::{Device, DeviceDesc};

@@ -2,6 +2,8 @@
 
 mod arena;
 mod bind;
+mod bind_image;
+mod bind_site;
 mod blit;
 pub(super) mod compute;
 mod copy;

@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use ash::{khr, vk};
 
 use super::failure::{no_driver, vulkan_error};
+use super::features::{Feature, FeatureSet};
 use super::format_support::query_format_support;
 use super::instance::{Instance, has_extension, version_parts};
 use super::kind::AdapterKind;
@@ -45,7 +46,8 @@ pub struct Adapter {
     formats: Vec<FormatSupport>,
     pub(in crate::gpu) raw: vk::PhysicalDevice,
     pub(in crate::gpu) queue_family: u32,
-    pub(super) features: vk::PhysicalDeviceFeatures,
+    /// What it offers or, once a device is open, what that has enabled.
+    pub(super) features: FeatureSet,
     pub(in crate::gpu) extensions: Vec<vk::ExtensionProperties>,
 }
 
@@ -60,9 +62,15 @@ impl Adapter {
         &self.formats[format as usize]
     }
 
+    /// Whether the device offers `feature`. The adapter of an open [`Device`](crate::gpu::Device) has only those that
+    /// are enabled.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(feature)
+    }
+
     /// Whether the device can gather [`Statistics`](crate::gpu::Statistics).
     pub fn has_statistics(&self) -> bool {
-        self.features.pipeline_statistics_query == vk::TRUE
+        self.has(Feature::PipelineStatisticsQuery)
     }
 
     /// With a `window`, a device that cannot present to it is unusable.
@@ -93,7 +101,7 @@ impl Adapter {
         // SAFETY: by the caller's promise. These queries exist in every version of Vulkan.
         let properties = unsafe { Properties::query(instance, raw) };
         // SAFETY: as above.
-        let features = unsafe { instance.get_physical_device_features(raw) };
+        let core_features = unsafe { instance.get_physical_device_features(raw) };
         // SAFETY: as above.
         let families = unsafe { instance.get_physical_device_queue_family_properties(raw) };
         // SAFETY: as above.
@@ -113,7 +121,7 @@ impl Adapter {
         let core = &properties.core;
         let unusable = if core.api_version < vk::API_VERSION_1_3 {
             Some("does not have Vulkan 1.3")
-        } else if features.independent_blend == vk::FALSE {
+        } else if core_features.independent_blend == vk::FALSE {
             Some("does not have the feature independentBlend")
         } else if family.is_none() && window.is_some() {
             Some("cannot present to this window")
@@ -121,6 +129,12 @@ impl Adapter {
             Some("has no queue for both graphics and compute")
         } else {
             None
+        };
+        let features = if core.api_version >= vk::API_VERSION_1_3 {
+            // SAFETY: by the caller's promise, and the version is checked.
+            unsafe { FeatureSet::query(instance, raw, restrictions.guaranteed_limits) }
+        } else {
+            FeatureSet::default()
         };
         let limits = if restrictions.guaranteed_limits {
             Limits::GUARANTEED
@@ -137,7 +151,7 @@ impl Adapter {
             limits,
             timestamp_bits: timestamp_bits.min(restrictions.timestamp_bits.unwrap_or(u64::BITS)),
             timestamp_period: core.limits.timestamp_period,
-            fragment_stores: features.fragment_stores_and_atomics == vk::TRUE && !restrictions.guaranteed_limits,
+            fragment_stores: features.contains(Feature::FragmentStoresAndAtomics),
             unusable: unusable.map(str::to_owned),
             formats: Format::ALL.iter().map(support).collect(),
             raw,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::adapter::{Adapter, QUEUE_FLAGS};
+use super::features::FeatureSet;
 use super::instance::Instance;
 use super::logical::Device;
 use super::restrictions::Restrictions;
@@ -54,7 +55,7 @@ impl Device {
         adapter.timestamp_bits = family.timestamp_valid_bits;
 
         // Vulkan cannot say what a device has enabled, so only what is required counts.
-        adapter.features = Self::required_features().0;
+        adapter.features = FeatureSet::default();
         adapter.extensions = Vec::new();
         adapter.fragment_stores = false;
         Self::wrap(Arc::new(Instance::borrowed(entry, instance)), adapter, device, queue)

@@ -14,6 +14,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::adapter::Adapter;
 use super::failure::vulkan_error;
 use super::faults::Faults;
+use super::features::{Feature, FeatureStructures};
 use super::heap::Heap;
 use super::instance::{Instance, has_extension, name_pointers};
 use super::limits::Limits;
@@ -40,6 +41,9 @@ pub struct DeviceDesc<'a> {
     /// A window that the device must be able to present to. Without one, it can have no
     /// [`Swapchain`](crate::gpu::Swapchain).
     pub window: Option<Arc<dyn NativeWindow>>,
+    /// Features that the application cannot do without. It is an error if the device lacks one. Most are enabled
+    /// unasked where the device has them: see [`Feature`].
+    pub features: &'a [Feature],
     /// What the device pretends not to have.
     pub restrictions: Restrictions,
 }
@@ -92,7 +96,14 @@ impl Device {
         // This surface serves only to find a device that can present. A swapchain makes its own.
         let surface = desc.window.clone().map(|window| Surface::new(&instance, window)).transpose()?;
         let adapters = Adapter::enumerate(&instance, surface.as_ref(), &desc.restrictions)?;
-        let adapter = Adapter::choose(&adapters, desc.selector)?.clone();
+        let mut adapter = Adapter::choose(&adapters, desc.selector)?.clone();
+        if let Some(missing) = desc.features.iter().find(|&&feature| !adapter.has(feature)) {
+            let name = &adapter.name;
+            return Err(Error::Unsupported(format!(
+                "{name} does not have the feature {missing}; choose another device"
+            )));
+        }
+        adapter.features = adapter.features.to_enable(desc.features);
         let raw = create_device(&instance, &adapter)?;
         // SAFETY: the device was made with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
@@ -162,6 +173,11 @@ impl Device {
     /// What the device is and what it can do.
     pub fn adapter(&self) -> &Adapter {
         &self.0.adapter
+    }
+
+    /// Whether `feature` is enabled.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.0.adapter.has(feature)
     }
 
     /// How the driver differs from others, where that changes what is best to record.
@@ -237,6 +253,14 @@ impl Device {
     /// No other thread can use the queue while the result lives.
     pub(super) fn lock_queue(&self) -> MutexGuard<'_, RawQueue> {
         self.0.queue.lock()
+    }
+
+    /// Checks that `feature`, which `user` needs, is enabled.
+    pub(in crate::gpu) fn require(&self, feature: Feature, user: impl fmt::Display) -> Result<()> {
+        if self.has(feature) {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!("{user} needs the feature {feature}, which is not enabled on this device")))
     }
 
     /// Claims the right to record frames, until `release_queue`.
@@ -328,24 +352,18 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     extensions.retain(|name| has_extension(&adapter.extensions, name));
     let names = name_pointers(&extensions);
 
-    let (required, mut features12, mut features13) = Device::required_features();
-    // Each of these is enabled if the device has it.
-    let features = vk::PhysicalDeviceFeatures {
-        fragment_stores_and_atomics: adapter.features.fragment_stores_and_atomics,
-        full_draw_index_uint32: adapter.features.full_draw_index_uint32,
-        draw_indirect_first_instance: adapter.features.draw_indirect_first_instance,
-        pipeline_statistics_query: adapter.features.pipeline_statistics_query,
-        shader_storage_image_extended_formats: adapter.features.shader_storage_image_extended_formats,
-        ..required
-    };
+    let (core, v12, v13) = Device::required_features();
+    let mut features = FeatureStructures { core, v12, v13, ..Default::default() };
+    features.enable(adapter.features);
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&names)
-        .enabled_features(&features)
-        .push_next(&mut features12)
-        .push_next(&mut features13);
+        .enabled_features(&features.core)
+        .push_next(&mut features.v11)
+        .push_next(&mut features.v12)
+        .push_next(&mut features.v13);
     // SAFETY: the adapter is this instance's and usable, so it has every feature and extension that is named.
     unsafe { instance.raw.create_device(adapter.raw, &info, None) }
         .map_err(|result| vulkan_error("vkCreateDevice", result))

@@ -4,6 +4,7 @@ pub(super) mod adapter;
 pub(super) mod adopt;
 pub(super) mod failure;
 mod faults;
+pub(super) mod features;
 mod format_support;
 pub(super) mod heap;
 pub(super) mod instance;

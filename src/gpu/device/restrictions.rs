@@ -7,8 +7,8 @@ use super::kind::AdapterKind;
 /// Things that a device pretends not to have. Tests set these to run the fallbacks that other devices need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Restrictions {
-    /// Offer only [`Limits::GUARANTEED`](crate::gpu::Limits::GUARANTEED), and no blending or filtering of 32-bit
-    /// floats.
+    /// Offer only [`Limits::GUARANTEED`](crate::gpu::Limits::GUARANTEED), no blending or filtering of 32-bit floats,
+    /// and hardly any [`Feature`](crate::gpu::Feature) that Vulkan 1.3 leaves optional.
     pub guaranteed_limits: bool,
     /// Hide this Vulkan format: one of the two depth-stencil formats, or a window's preferred one.
     pub without_format: Option<vk::Format>,

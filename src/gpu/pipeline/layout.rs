@@ -2,9 +2,10 @@
 
 use ash::vk;
 
-use super::reflect::{Descriptor, DescriptorKind, Stage};
+use super::reflect::{Descriptor, DescriptorKind, Dimension, Stage};
 use super::shader::Shader;
 use crate::error::{Error, Result, ensure};
+use crate::gpu::device::features::Feature;
 use crate::gpu::device::logical::Device;
 
 /// The most descriptors in one pipeline. It is ashglow's own limit, so that any set fits one descriptor pool.
@@ -47,6 +48,7 @@ impl PipelineLayout {
         for shader in shaders {
             check_limits(device, shader)?;
             check_stores(device, shader)?;
+            check_cube_arrays(device, shader)?;
             layout.merge(shader)?;
         }
         let binding = |entry: &LayoutBinding| {
@@ -149,6 +151,18 @@ fn check_stores(device: &Device, shader: &Shader) -> Result<()> {
              readonly, or write it from a compute shader",
             shader.label()
         )));
+    }
+    Ok(())
+}
+
+fn check_cube_arrays(device: &Device, shader: &Shader) -> Result<()> {
+    for Descriptor { kind, name, .. } in &shader.interface().descriptors {
+        if let DescriptorKind::Texture { image, .. } | DescriptorKind::StorageImage { image, .. } = kind
+            && image.dimension == Dimension::Cube
+            && image.arrayed
+        {
+            device.require(Feature::ImageCubeArray, format_args!("shader '{}': '{name}'", shader.label()))?;
+        }
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use spirq::ty::{AccessType, DescriptorType, SampledImageType, ScalarType, Type};
 use spirq::var::Variable;
 
 use crate::error::Result;
-use crate::gpu::format::{Format, Numeric};
+use crate::gpu::format::Numeric;
 
 /// More than any device allows, so that a huge array of inputs or outputs is not spelled out.
 const MOST_LOCATIONS: u32 = 64;
@@ -63,11 +63,49 @@ pub(in crate::gpu) struct Block {
     pub fields: Vec<Field>,
 }
 
+/// The dimensionality of an image in a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::gpu) enum Dimension {
+    D1,
+    D2,
+    D3,
+    Cube,
+}
+
+/// What a shader says of an image, and a view must match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::gpu) struct ImageType {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    /// Whether it is sampled with a depth comparison, as a `sampler2DShadow` is.
+    pub comparison: bool,
+    pub numeric: Numeric,
+}
+
+impl ImageType {
+    /// That of a `sampler2D`.
+    pub const PLAIN: Self = Self {
+        dimension: Dimension::D2,
+        arrayed: false,
+        multisampled: false,
+        comparison: false,
+        numeric: Numeric::Float,
+    };
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::gpu) enum DescriptorKind {
     Sampler,
-    Texture { numeric: Numeric, array: bool, combined: bool },
-    StorageImage { format: Format, array: bool },
+    Texture {
+        image: ImageType,
+        combined: bool,
+    },
+    /// The format is `UNDEFINED` if the shader names none.
+    StorageImage {
+        image: ImageType,
+        format: vk::Format,
+    },
     Uniform(Block),
     Storage(Block),
 }
@@ -173,16 +211,28 @@ pub(super) fn reflect(words: &[u32]) -> Result<Interface, String> {
 }
 
 fn descriptor(kind: &DescriptorType, ty: &Type) -> Result<(DescriptorKind, AccessMask), &'static str> {
-    const ONLY_2D: &str = "must be a single-sampled 2D image or array, a sampler, or a uniform or storage block";
+    const UNKNOWN: &str = "must be an image, a sampler, or a uniform or storage block";
+    let dimension = |dim: Dim| match dim {
+        Dim::Dim1D => Ok(Dimension::D1),
+        Dim::Dim2D => Ok(Dimension::D2),
+        Dim::Dim3D => Ok(Dimension::D3),
+        Dim::DimCube => Ok(Dimension::Cube),
+        _ => Err(UNKNOWN),
+    };
     let storage = |access: &AccessType| match access {
         AccessType::ReadOnly => AccessMask::SHADER_STORAGE_READ,
         AccessType::WriteOnly => AccessMask::SHADER_STORAGE_WRITE,
         AccessType::ReadWrite => AccessMask::SHADER_STORAGE_READ | AccessMask::SHADER_STORAGE_WRITE,
     };
     let texture = |image: &SampledImageType, combined: bool| {
-        let plain = image.dim == Dim::Dim2D && !image.is_multisampled && image.is_depth != Some(true);
-        let kind = DescriptorKind::Texture { numeric: numeric(&image.scalar_ty), array: image.is_array, combined };
-        plain.then_some((kind, AccessMask::SHADER_SAMPLED_READ)).ok_or(ONLY_2D)
+        let image = ImageType {
+            dimension: dimension(image.dim)?,
+            arrayed: image.is_array,
+            multisampled: image.is_multisampled,
+            comparison: image.is_depth == Some(true),
+            numeric: numeric(&image.scalar_ty),
+        };
+        Ok((DescriptorKind::Texture { image, combined }, AccessMask::SHADER_SAMPLED_READ))
     };
     match (kind, ty) {
         (DescriptorType::Sampler(), _) => Ok((DescriptorKind::Sampler, AccessMask::NONE)),
@@ -191,35 +241,71 @@ fn descriptor(kind: &DescriptorType, ty: &Type) -> Result<(DescriptorKind, Acces
         (_, Type::CombinedImageSampler(combined)) => texture(&combined.sampled_image_ty, true),
         (_, Type::SampledImage(image)) => texture(image, false),
         (DescriptorType::StorageImage(access), Type::StorageImage(image)) => {
-            let format = storage_format(image.fmt).ok_or("needs a format qualifier that names a Format, like rgba8")?;
-            let plain = image.dim == Dim::Dim2D && !image.is_multisampled;
-            let kind = DescriptorKind::StorageImage { format, array: image.is_array };
-            plain.then_some((kind, storage(access))).ok_or(ONLY_2D)
+            let format = storage_format(image.fmt);
+            let suffix = format!("{:?}", image.fmt);
+            let numeric = match suffix.strip_suffix('i') {
+                Some(rest) if rest.ends_with('u') => Numeric::Uint,
+                Some(_) => Numeric::Int,
+                None => Numeric::Float,
+            };
+            let image = ImageType {
+                dimension: dimension(image.dim)?,
+                arrayed: image.is_array,
+                multisampled: image.is_multisampled,
+                comparison: false,
+                numeric,
+            };
+            Ok((DescriptorKind::StorageImage { image, format }, storage(access)))
         }
-        _ => Err(ONLY_2D),
+        _ => Err(UNKNOWN),
     }
 }
 
-fn storage_format(format: ImageFormat) -> Option<Format> {
-    Some(match format {
-        ImageFormat::R8 => Format::R8,
-        ImageFormat::Rg8 => Format::Rg8,
-        ImageFormat::Rgba8 => Format::Rgba8,
-        ImageFormat::Rgb10A2 => Format::Rgb10A2,
-        ImageFormat::R16f => Format::R16Float,
-        ImageFormat::Rg16f => Format::Rg16Float,
-        ImageFormat::Rgba16f => Format::Rgba16Float,
-        ImageFormat::R32f => Format::R32Float,
-        ImageFormat::Rg32f => Format::Rg32Float,
-        ImageFormat::Rgba32f => Format::Rgba32Float,
-        ImageFormat::R8ui => Format::R8Uint,
-        ImageFormat::Rgba8ui => Format::Rgba8Uint,
-        ImageFormat::R32i => Format::R32Sint,
-        ImageFormat::R32ui => Format::R32Uint,
-        ImageFormat::Rg32ui => Format::Rg32Uint,
-        ImageFormat::Rgba32ui => Format::Rgba32Uint,
-        _ => return None,
-    })
+fn storage_format(format: ImageFormat) -> vk::Format {
+    match format {
+        ImageFormat::Unknown => vk::Format::UNDEFINED,
+        ImageFormat::Rgba32f => vk::Format::R32G32B32A32_SFLOAT,
+        ImageFormat::Rgba16f => vk::Format::R16G16B16A16_SFLOAT,
+        ImageFormat::R32f => vk::Format::R32_SFLOAT,
+        ImageFormat::Rgba8 => vk::Format::R8G8B8A8_UNORM,
+        ImageFormat::Rgba8Snorm => vk::Format::R8G8B8A8_SNORM,
+        ImageFormat::Rg32f => vk::Format::R32G32_SFLOAT,
+        ImageFormat::Rg16f => vk::Format::R16G16_SFLOAT,
+        ImageFormat::R11fG11fB10f => vk::Format::B10G11R11_UFLOAT_PACK32,
+        ImageFormat::R16f => vk::Format::R16_SFLOAT,
+        ImageFormat::Rgba16 => vk::Format::R16G16B16A16_UNORM,
+        ImageFormat::Rgb10A2 => vk::Format::A2B10G10R10_UNORM_PACK32,
+        ImageFormat::Rg16 => vk::Format::R16G16_UNORM,
+        ImageFormat::Rg8 => vk::Format::R8G8_UNORM,
+        ImageFormat::R16 => vk::Format::R16_UNORM,
+        ImageFormat::R8 => vk::Format::R8_UNORM,
+        ImageFormat::Rgba16Snorm => vk::Format::R16G16B16A16_SNORM,
+        ImageFormat::Rg16Snorm => vk::Format::R16G16_SNORM,
+        ImageFormat::Rg8Snorm => vk::Format::R8G8_SNORM,
+        ImageFormat::R16Snorm => vk::Format::R16_SNORM,
+        ImageFormat::R8Snorm => vk::Format::R8_SNORM,
+        ImageFormat::Rgba32i => vk::Format::R32G32B32A32_SINT,
+        ImageFormat::Rgba16i => vk::Format::R16G16B16A16_SINT,
+        ImageFormat::Rgba8i => vk::Format::R8G8B8A8_SINT,
+        ImageFormat::R32i => vk::Format::R32_SINT,
+        ImageFormat::Rg32i => vk::Format::R32G32_SINT,
+        ImageFormat::Rg16i => vk::Format::R16G16_SINT,
+        ImageFormat::Rg8i => vk::Format::R8G8_SINT,
+        ImageFormat::R16i => vk::Format::R16_SINT,
+        ImageFormat::R8i => vk::Format::R8_SINT,
+        ImageFormat::Rgba32ui => vk::Format::R32G32B32A32_UINT,
+        ImageFormat::Rgba16ui => vk::Format::R16G16B16A16_UINT,
+        ImageFormat::Rgba8ui => vk::Format::R8G8B8A8_UINT,
+        ImageFormat::R32ui => vk::Format::R32_UINT,
+        ImageFormat::Rgb10a2ui => vk::Format::A2B10G10R10_UINT_PACK32,
+        ImageFormat::Rg32ui => vk::Format::R32G32_UINT,
+        ImageFormat::Rg16ui => vk::Format::R16G16_UINT,
+        ImageFormat::Rg8ui => vk::Format::R8G8_UINT,
+        ImageFormat::R16ui => vk::Format::R16_UINT,
+        ImageFormat::R8ui => vk::Format::R8_UINT,
+        ImageFormat::R64ui => vk::Format::R64_UINT,
+        ImageFormat::R64i => vk::Format::R64_SINT,
+    }
 }
 
 fn numeric(scalar: &ScalarType) -> Numeric {

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use super::reflect::{DescriptorKind, Field, Interface, Stage, reflect};
+use super::reflect::{DescriptorKind, Field, ImageType, Interface, Stage, reflect};
 use crate::error::{Error, Result};
-use crate::gpu::format::Numeric;
 
 /// The shader that `build.rs` compiled from this path under `shaders/`. It is reflected once, when first used.
 macro_rules! built_in {
@@ -95,7 +94,7 @@ impl Shader {
 
     /// Whether `binding` is a single `sampler2D`.
     pub fn is_sampler_2d(&self, binding: u32) -> bool {
-        let plain = DescriptorKind::Texture { numeric: Numeric::Float, array: false, combined: true };
+        let plain = DescriptorKind::Texture { image: ImageType::PLAIN, combined: true };
         let mut descriptors = self.code.interface.descriptors.iter();
         descriptors.any(|found| found.binding == binding && found.kind == plain && found.count == 1)
     }
@@ -161,6 +160,7 @@ impl fmt::Debug for Shader {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gpu::format::Numeric;
 
     const PRESENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/spirv/present.frag.spv"));
 
