@@ -82,8 +82,9 @@ pub use pipeline::shader_file::ShaderFile;
 #[cfg(test)]
 pub(crate) use pipeline::spirv::without_constant_expressions;
 pub use pipeline::vertex_input::{VertexFormat, VertexLayout};
+pub use present::color_space::ColorSpace;
 pub use present::config::PresentMode;
-pub use present::show::Overlay;
+pub use present::show::{Overlay, Presentation};
 pub use present::swapchain::Swapchain;
 pub use profile::log::{Barrier, Counters, FrameLog, PassKind, PassLog};
 pub use profile::timing::{FrameTiming, ScopeTiming, Statistics};

@@ -17,13 +17,17 @@
 
 mod app;
 mod event_loop;
+mod extra;
 #[cfg(feature = "egui")]
 pub mod gui;
 mod input;
+mod pane;
+mod running;
 mod simple;
 
 pub use app::{App, Host, WindowDesc};
 pub use event_loop::run_app;
+pub use extra::{ExtraWindow, WindowKey};
 pub use input::{Button, Input, Key, Switch};
 pub use simple::run;
 pub use winit;

@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use ashglow::{Bitmap, assets};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 /// Generous, since a test waits this long only if it is about to fail.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -118,6 +119,30 @@ impl Window<'_> {
 
     pub fn screenshot(&self) -> Option<Bitmap> {
         screenshot(&self.desktop.display, &self.id)
+    }
+
+    /// The id of the program's visible window that has this title.
+    pub fn find(&self, title: &str) -> Option<String> {
+        let pattern = title.replace(' ', ".");
+        self.desktop.xdotool(&format!("search --all --onlyvisible --pid {} --name ^{pattern}$", self.process.0.id()))
+    }
+
+    /// Makes this stand for the program's window that has this title.
+    pub fn choose(&mut self, title: &str) {
+        self.id = self.wait_for(title, |window| window.find(title));
+    }
+
+    pub fn screenshot_of(&self, id: &str) -> Option<Bitmap> {
+        screenshot(&self.desktop.display, id)
+    }
+
+    /// Does to a window what its close button does. xdotool can only destroy one.
+    pub fn request_close(&self, id: &str) {
+        let (x, _) = x11rb::connect(Some(&self.desktop.display)).unwrap();
+        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let window = id.parse().unwrap();
+        let message = ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        x.send_event(false, window, EventMask::NO_EVENT, message).unwrap().check().unwrap();
     }
 
     pub fn drop_file(&self, path: &std::path::Path) {

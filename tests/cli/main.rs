@@ -15,3 +15,4 @@ mod render;
 mod support;
 mod swapchain;
 mod system;
+mod windows;

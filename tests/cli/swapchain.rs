@@ -18,7 +18,7 @@ use crate::desktop::{Desktop, screenshot, wait_for};
 use crate::support::succeeded;
 
 #[test]
-fn the_swapchain_survives_and_shows_stored_values() {
+fn the_swapchain_survives_and_shows_srgb_encoded_values() {
     if std::env::var_os("ON_THE_TEST_DESKTOP").is_none() {
         let mut again = Command::new(std::env::current_exe().unwrap());
         again.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env("ON_THE_TEST_DESKTOP", "1");

@@ -143,15 +143,15 @@ impl Encoder {
     /// Ends the command buffer, submits it, and returns the timeline value that it signals.
     ///
     /// # Safety
-    /// No scope may be open. Of `present`, the first semaphore must have a signal pending, and the second none.
-    pub unsafe fn submit(&mut self, present: Option<PresentSemaphores>) -> Result<u64> {
+    /// No scope may be open. For each window, the first semaphore must have a signal pending, and the second none.
+    pub unsafe fn submit(&mut self, windows: &[PresentSemaphores]) -> Result<u64> {
         let commands = self.commands();
         self.profiler.finish(&mut self.log.counters)?;
         // SAFETY: the command buffer is recording, and outside rendering by the caller's promise.
         self.device.call("vkEndCommandBuffer", |raw| unsafe { raw.end_command_buffer(commands) })?;
         // SAFETY: the encoder holds all that the commands use, and `pending` keeps it until the timeline has passed
         // them.
-        let value = unsafe { self.device.submit(commands, present) }?;
+        let value = unsafe { self.device.submit(commands, windows) }?;
         self.pending = Some(value);
         self.tracker.commit();
         Ok(value)

@@ -154,7 +154,7 @@ impl<'q> Frame<'q> {
     fn submit_own_commands(&mut self) -> Result<()> {
         self.check_no_open_scope()?;
         // SAFETY: no scope is open, and there are no semaphores.
-        let value = unsafe { self.encoder.submit(None) }?;
+        let value = unsafe { self.encoder.submit(&[]) }?;
         self.submission.mark_submitted(value);
         self.queue.frames_submitted += 1;
         self.encoder.swap_log(&mut self.queue.last_log);
@@ -267,11 +267,11 @@ impl Frame<'_> {
     /// Submits the commands that draw to the window, and returns the timeline value that they signal.
     ///
     /// # Safety
-    /// The first semaphore must have a signal pending, and the second must have none.
-    pub(in crate::gpu) unsafe fn submit_present(self, semaphores: PresentSemaphores) -> Result<u64> {
+    /// For each window, the first semaphore must have a signal pending, and the second must have none.
+    pub(in crate::gpu) unsafe fn submit_present(self, windows: &[PresentSemaphores]) -> Result<u64> {
         self.check_no_open_scope()?;
         // SAFETY: no scope is open, and the caller vouches for the semaphores.
-        unsafe { self.encoder.submit(Some(semaphores)) }
+        unsafe { self.encoder.submit(windows) }
     }
 }
 

@@ -89,7 +89,7 @@ impl Device {
     pub fn new(desc: &DeviceDesc<'_>) -> Result<Self> {
         let validate = desc.validate || std::env::var_os("ASHGLOW_VALIDATE").is_some_and(|value| value == "1");
         let for_window = match &desc.window {
-            Some(window) => Surface::extensions(&**window)?,
+            Some(window) => Surface::wanted_extensions(&**window)?,
             None => Vec::new(),
         };
         let instance = Arc::new(Instance::new(validate, &for_window)?);

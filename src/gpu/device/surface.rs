@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::failure::vulkan_error;
@@ -31,6 +31,11 @@ impl Surface {
             .map_err(|_| Error::Window("Vulkan has no surface for this kind of window".into()))?;
         // SAFETY: ash-window's names are static C strings.
         Ok(names.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect())
+    }
+
+    /// Those, and the one that lets it offer HDR where the driver has that.
+    pub fn wanted_extensions(window: &dyn NativeWindow) -> Result<Vec<&'static CStr>> {
+        Ok([Self::extensions(window)?, vec![ext::swapchain_colorspace::NAME]].concat())
     }
 
     pub fn new(instance: &Arc<Instance>, window: Arc<dyn NativeWindow>) -> Result<Self> {

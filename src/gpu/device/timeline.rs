@@ -26,21 +26,21 @@ impl Device {
     /// Submits `commands`, and returns the value that the timeline will have once they are done.
     ///
     /// # Safety
-    /// `commands` must be fully recorded, and all that it uses must live until the timeline has that value. Of
-    /// `present`, the first semaphore must have a signal pending, and the second must have none.
+    /// `commands` must be fully recorded, and all that it uses must live until the timeline has that value. For
+    /// each window, the first semaphore must have a signal pending, and the second must have none.
     pub(in crate::gpu) unsafe fn submit(
         &self,
         commands: vk::CommandBuffer,
-        present: Option<PresentSemaphores>,
+        windows: &[PresentSemaphores],
     ) -> Result<u64> {
         let mut queue = self.lock_queue();
         let value = queue.last_submission + 1;
 
         let mut waits = SmallVec::<[_; 1]>::new();
         let mut signals: SmallVec<[_; 2]> = smallvec![at_stage(self.timeline(), Stages::ALL_COMMANDS).value(value)];
-        if let Some(present) = present {
-            waits.push(at_stage(present.image_acquired, ACQUIRE_WAIT_STAGE));
-            signals.push(at_stage(present.render_finished, Stages::ALL_COMMANDS));
+        for window in windows {
+            waits.push(at_stage(window.image_acquired, ACQUIRE_WAIT_STAGE));
+            signals.push(at_stage(window.render_finished, Stages::ALL_COMMANDS));
         }
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
         let info = vk::SubmitInfo2::default()

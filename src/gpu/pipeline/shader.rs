@@ -171,7 +171,7 @@ mod tests {
         let (bytes, fields) = shader.push_constants();
         assert_eq!(
             (bytes, &*fields[1].name, fields[1].offset, fields[1].numeric),
-            (8, "window_is_linear", 4, Numeric::Uint)
+            (12, "window_is_linear", 4, Numeric::Uint)
         );
 
         let moved = shader.with_outputs_swapped(0, 3).unwrap();

@@ -1,17 +1,14 @@
-//! Chooses a swapchain's format, size and present mode from what its surface offers.
+//! Chooses a swapchain's format, colour space, size and present mode from what its surface offers.
 
 use ash::vk;
 
+use super::color_space::ColorSpace;
 use crate::error::{Error, Result};
 use crate::geometry::Extent;
 use crate::gpu::device::logical::Device;
 use crate::gpu::device::surface::Surface;
 use crate::gpu::format::Format;
 
-/// Formats that show sRGB-encoded values as they are come first.
-const WINDOW_FORMATS: [Format; 5] =
-    [Format::Bgra8, Format::Rgba8, Format::Bgra8Srgb, Format::Rgba8Srgb, Format::Rgb10A2];
-const COLOR_SPACE: vk::ColorSpaceKHR = vk::ColorSpaceKHR::SRGB_NONLINEAR;
 /// One on the screen, one waiting for it, and one being drawn.
 const WANTED_IMAGES: u32 = 3;
 
@@ -44,6 +41,9 @@ impl PresentMode {
 pub(super) struct SwapchainConfig {
     pub extent: Extent,
     pub format: Format,
+    pub color_space: ColorSpace,
+    /// Every colour space that the surface has, in the order of the enum.
+    pub color_spaces: Vec<ColorSpace>,
     pub mode: PresentMode,
     /// Every mode that the surface has, in the order of the enum.
     pub modes: Vec<PresentMode>,
@@ -54,7 +54,13 @@ pub(super) struct SwapchainConfig {
 impl SwapchainConfig {
     /// The nearest to what is wanted, or `None` while the window has no pixels. The device must be able to present to
     /// the surface.
-    pub fn choose(device: &Device, surface: &Surface, extent: Extent, mode: PresentMode) -> Result<Option<Self>> {
+    pub fn choose(
+        device: &Device,
+        surface: &Surface,
+        extent: Extent,
+        mode: PresentMode,
+        color_space: ColorSpace,
+    ) -> Result<Option<Self>> {
         let physical = device.adapter().raw;
         let functions = &surface.functions;
         // SAFETY: the surface is of the device's instance, and the device can present to it.
@@ -77,17 +83,27 @@ impl SwapchainConfig {
         }
 
         let raw_format = |format: Format| device.adapter().support(format).raw;
-        let is_offered = |&format: &Format| {
-            formats.contains(&vk::SurfaceFormatKHR { format: raw_format(format), color_space: COLOR_SPACE })
+        let offered = ColorSpace::offered(|space, format| {
+            formats.contains(&vk::SurfaceFormatKHR { format: raw_format(format), color_space: space.raw() })
+        });
+        let Some((color_space, format)) = color_space.nearest(&offered) else {
+            return Err(Error::Unsupported(format!("the window has none of {:?}", ColorSpace::Srgb.formats())));
         };
-        let Some(format) = WINDOW_FORMATS.into_iter().find(is_offered) else {
-            return Err(Error::Unsupported(format!("the window has none of {WINDOW_FORMATS:?}")));
-        };
+        let color_spaces = offered.into_iter().map(|(space, _)| space).collect();
 
         let is_offered = |mode: &PresentMode| *mode == PresentMode::Fifo || raw_modes.contains(&mode.raw());
         let modes: Vec<PresentMode> = PresentMode::ALL.into_iter().filter(is_offered).collect();
         let mode = PresentMode::ALL[..=mode as usize].iter().copied().rfind(is_offered).unwrap_or_default();
-        Ok(Some(Self { extent, format, mode, modes, raw_format: raw_format(format), capabilities }))
+        Ok(Some(Self {
+            extent,
+            format,
+            color_space,
+            color_spaces,
+            mode,
+            modes,
+            raw_format: raw_format(format),
+            capabilities,
+        }))
     }
 
     /// All but the surface and the old swapchain.
@@ -101,7 +117,7 @@ impl SwapchainConfig {
         vk::SwapchainCreateInfoKHR::default()
             .min_image_count(offer.min_image_count.max(WANTED_IMAGES).min(most_images))
             .image_format(self.raw_format)
-            .image_color_space(COLOR_SPACE)
+            .image_color_space(self.color_space.raw())
             .image_extent(vk::Extent2D { width: self.extent.width, height: self.extent.height })
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)

@@ -2,7 +2,9 @@
 
 use ash::vk::{AccessFlags2 as AccessMask, ImageLayout, PipelineStageFlags2 as Stages};
 use bytemuck::{Pod, Zeroable};
+use smallvec::SmallVec;
 
+use super::color_space::ColorSpace;
 use super::swapchain::Swapchain;
 use crate::color::Color;
 use crate::error::{Result, ensure};
@@ -34,6 +36,23 @@ pub struct Overlay {
     pub area: Rect,
 }
 
+/// What one window shows after a frame.
+pub struct Presentation<'a> {
+    /// The window.
+    pub swapchain: &'a mut Swapchain,
+    /// It is shown over black, at [`Swapchain::placement`].
+    pub picture: &'a Image,
+    /// It is blended over the picture.
+    pub overlay: Option<&'a Overlay>,
+}
+
+/// What a window makes of its numbers.
+#[derive(Clone, Copy)]
+struct Encoding {
+    color_space: ColorSpace,
+    white_nits: f32,
+}
+
 impl Frame<'_> {
     /// Submits the frame, and then shows `picture` in the window, over black, at [`Swapchain::placement`].
     ///
@@ -45,28 +64,54 @@ impl Frame<'_> {
 
     /// Like [`present`](Self::present), with an overlay. That takes no further pass, and leaves `picture` as it is.
     pub fn present_with(
-        mut self,
+        self,
         swapchain: &mut Swapchain,
         picture: &Image,
         overlay: Option<&Overlay>,
     ) -> Result<Receipt> {
-        self.device().check_owns(swapchain.device(), "present", "the swapchain")?;
-        self.check_presentable(picture)?;
-        if let Some(overlay) = overlay {
-            self.check_presentable(&overlay.image)?;
-        }
+        self.present_all(&mut [Presentation { swapchain, picture, overlay }])
+    }
 
+    /// Like [`present_with`](Self::present_with), for any number of windows. They share the second submission. If one
+    /// window gives an error, the others are still shown.
+    pub fn present_all(mut self, windows: &mut [Presentation<'_>]) -> Result<Receipt> {
+        for Presentation { swapchain, picture, overlay } in windows.iter() {
+            self.device().check_owns(swapchain.device(), "present", "the swapchain")?;
+            self.check_presentable(picture)?;
+            overlay.map_or(Ok(()), |overlay| self.check_presentable(&overlay.image))?;
+        }
         let submission = self.receipt();
         self.submit_and_begin_present()?;
-        if let Some(acquired) = swapchain.acquire()? {
-            let recorded = self.draw_to_window(&acquired.image, picture, overlay);
-            // SAFETY: the acquire signals the first semaphore. That it gave this image shows that the image's last
-            // present has finished waiting for the second.
-            let submitted = recorded.and_then(|()| unsafe { self.submit_present(acquired.semaphores) });
-            // SAFETY: that submission, if there was one, has the semaphores and ends with the handover.
-            unsafe { swapchain.release(acquired, submitted) }?;
+
+        // Nothing may return early from here on, or an image would be stranded.
+        let mut result = Ok(submission);
+        let mut acquired = SmallVec::<[_; 4]>::new();
+        for window in windows {
+            match window.swapchain.acquire() {
+                Ok(image) => acquired.extend(image.map(|image| (window, image))),
+                Err(error) => result = result.and(Err(error)),
+            }
         }
-        Ok(submission)
+        if acquired.is_empty() {
+            return result;
+        }
+        let recorded = acquired.iter().try_for_each(|(window, acquired)| {
+            let encoding =
+                Encoding { color_space: window.swapchain.color_space(), white_nits: window.swapchain.white_nits() };
+            self.follow_acquire(&acquired.image);
+            self.draw_to_window(&acquired.image, encoding, window.picture, window.overlay)?;
+            self.hand_over("hand to window", (&acquired.image).into(), PRESENT)
+        });
+        let semaphores: SmallVec<[_; 4]> = acquired.iter().map(|(_, acquired)| acquired.semaphores).collect();
+        // SAFETY: each acquire signals its first semaphore. That it gave this image shows that the image's last present
+        // has finished waiting for the second.
+        let submitted = recorded.and_then(|()| unsafe { self.submit_present(&semaphores) });
+        for (window, acquired) in acquired {
+            // SAFETY: that submission, if there was one, has the semaphores and hands the image over.
+            let released = unsafe { window.swapchain.release(acquired, submitted.clone()) };
+            result = result.and_then(|submission| released.map(|()| submission));
+        }
+        result
     }
 
     fn check_presentable(&self, image: &Image) -> Result<()> {
@@ -79,18 +124,23 @@ impl Frame<'_> {
         Ok(())
     }
 
-    fn draw_to_window(&mut self, window: &Image, picture: &Image, overlay: Option<&Overlay>) -> Result<()> {
+    fn draw_to_window(
+        &mut self,
+        window: &Image,
+        encoding: Encoding,
+        picture: &Image,
+        overlay: Option<&Overlay>,
+    ) -> Result<()> {
         let place = Swapchain::placement(picture.extent(), window.extent());
         let is_whole_zoom = place.width.is_multiple_of(picture.extent().width);
         let scaled = if is_whole_zoom || !picture.support().filter { picture.nearest() } else { picture.linear() };
         let load = if place == window.extent().rect() { Load::Discard } else { Load::ClearTo(Color::BLACK.into()) };
-        let picture_pipeline = self.present_pipeline(false)?;
-        let overlay_pipeline = self.present_pipeline(true)?;
+        let picture_pipeline = self.present_pipeline(false, encoding)?;
+        let overlay_pipeline = self.present_pipeline(true, encoding)?;
 
-        self.follow_acquire(window);
         let uses = &[picture, overlay.map_or(picture, |overlay| &overlay.image)].map(Use::sampled);
         self.pass(&PassDesc { uses, load: Some(load), ..PassDesc::new("present", window) }, |pass| {
-            let push = PresentPush::new(picture, window);
+            let push = PresentPush::new(picture, window, encoding);
             let draw = Draw {
                 bindings: &[scaled],
                 push: bytemuck::bytes_of(&push),
@@ -100,7 +150,7 @@ impl Frame<'_> {
             pass.draw(&picture_pipeline, &draw)?;
 
             let Some(Overlay { image, area }) = overlay else { return Ok(()) };
-            let push = PresentPush::new(image, window);
+            let push = PresentPush::new(image, window, encoding);
             let draw = Draw {
                 bindings: &[image.nearest()],
                 push: bytemuck::bytes_of(&push),
@@ -109,15 +159,14 @@ impl Frame<'_> {
                 ..Draw::vertices(3)
             };
             pass.draw(&overlay_pipeline, &draw)
-        })?;
-        self.hand_over("hand to window", window.into(), PRESENT)
+        })
     }
 
-    fn present_pipeline(&mut self, is_overlay: bool) -> Result<GraphicsPipeline> {
+    fn present_pipeline(&mut self, is_overlay: bool, encoding: Encoding) -> Result<GraphicsPipeline> {
         let vertex = Shader::fullscreen()?;
         let fragment = built_in!("present.frag")?;
         self.graphics_pipeline(&GraphicsPipelineDesc {
-            constants: &[is_overlay.into()],
+            constants: &[is_overlay.into(), (encoding.color_space == ColorSpace::Hdr10).into()],
             outputs: &[if is_overlay { Output::blended(Blend::OVER) } else { Output::REPLACE }],
             ..GraphicsPipelineDesc::new("present", &vertex, &fragment)
         })
@@ -130,34 +179,73 @@ impl Frame<'_> {
 struct PresentPush {
     picture_is_linear: u32,
     window_is_linear: u32,
+    white: f32,
 }
 
 impl PresentPush {
-    fn new(picture: &Image, window: &Image) -> Self {
-        Self { picture_is_linear: picture.is_linear_light().into(), window_is_linear: window.is_linear_light().into() }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use super::*;
-
-    #[test]
-    fn the_push_constants_are_the_shaders() {
-        let shader = built_in!("present.frag").unwrap();
-        let (bytes, fields) = shader.push_constants();
-        let fields: Vec<_> = fields.iter().map(|field| (&*field.name, field.offset as usize)).collect();
-        let picture = ("picture_is_linear", offset_of!(PresentPush, picture_is_linear));
-        let window = ("window_is_linear", offset_of!(PresentPush, window_is_linear));
-        assert_eq!(fields, [picture, window]);
-        assert_eq!(bytes as usize, size_of::<PresentPush>());
+    fn new(picture: &Image, window: &Image, encoding: Encoding) -> Self {
+        let (window_is_linear, white) = match encoding.color_space {
+            ColorSpace::Srgb => (window.is_linear_light(), 1.0),
+            // The nits that each calls 1.
+            ColorSpace::ScRgb => (true, encoding.white_nits / 80.0),
+            ColorSpace::Hdr10 => (true, encoding.white_nits / 10_000.0),
+        };
+        Self { picture_is_linear: picture.is_linear_light().into(), window_is_linear: window_is_linear.into(), white }
     }
 }
 
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     PresentPush is "Push" in "present.frag":
-    picture_is_linear, window_is_linear
+    picture_is_linear, window_is_linear, white
+}
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+
+    use super::*;
+    use crate::Extent;
+    use crate::gpu::{Device, DeviceDesc, Format, ImageDesc, Queue, QueueDesc};
+
+    /// What a window gets for a picture of one pixel. No driver without a GPU offers HDR, so an image stands in for it.
+    fn shown(color_space: ColorSpace, white_nits: f32, linear_light: bool, [r, g, b]: [f32; 3]) -> Result<[f32; 3]> {
+        let device = Device::new(&DeviceDesc::default())?;
+        let mut queue = Queue::new(&device, &QueueDesc::default())?;
+        let desc = ImageDesc::new("pixel", Extent::new(1, 1), Format::Rgba16Float);
+        let picture =
+            Image::with_data(&device, &ImageDesc { linear_light, ..desc }, &[r, g, b, 1.0].map(f16::from_f32))?;
+        let window = Image::new(&device, &desc)?;
+        let mut frame = queue.begin_frame()?;
+        frame.draw_to_window(&window, Encoding { color_space, white_nits }, &picture, None)?;
+        let pixels = frame.read_image(&window)?;
+        frame.submit()?;
+        let [r, g, b, _] = pixels.floats()?[0];
+        Ok([r, g, b])
+    }
+
+    #[track_caller]
+    fn assert_near(got: [f32; 3], wanted: [f32; 3]) {
+        assert!(
+            got.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 0.002 * b.abs().max(1.0)),
+            "{got:?} is not {wanted:?}"
+        );
+    }
+
+    #[test]
+    fn scrgb_is_linear_with_eighty_nits_at_one() -> Result<()> {
+        assert_near(shown(ColorSpace::ScRgb, 160.0, true, [4.0, 0.25, -0.5])?, [8.0, 0.5, -1.0]);
+        assert_near(shown(ColorSpace::ScRgb, 80.0, false, [1.0, 0.5, 0.0])?, [1.0, 0.214, 0.0]);
+        Ok(())
+    }
+
+    #[test]
+    fn hdr10_is_on_the_pq_curve_with_wide_primaries() -> Result<()> {
+        assert_near(shown(ColorSpace::Hdr10, 203.0, false, [1.0; 3])?, [0.5807; 3]);
+        assert_near(shown(ColorSpace::Hdr10, 100.0, true, [10.0; 3])?, [0.7518; 3]);
+        assert_near(shown(ColorSpace::Hdr10, 100.0, true, [900.0; 3])?, [1.0; 3]);
+        assert_near(shown(ColorSpace::Hdr10, 203.0, true, [0.0; 3])?, [0.0; 3]);
+        assert_near(shown(ColorSpace::Hdr10, 203.0, true, [1.0, 0.0, 0.0])?, [0.5325, 0.3270, 0.2201]);
+        Ok(())
+    }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
+use super::color_space::ColorSpace;
 use super::config::{PresentMode, SwapchainConfig};
 use super::raw_swapchain::{AcquiredImage, RawSwapchain};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::geometry::{Extent, Rect};
 use crate::gpu::device::instance::has_extension;
 use crate::gpu::device::logical::Device;
@@ -24,11 +25,18 @@ pub struct Swapchain {
     wanted_mode: PresentMode,
     mode: PresentMode,
     modes: Vec<PresentMode>,
+    wanted_color_space: ColorSpace,
+    color_space: ColorSpace,
+    color_spaces: Vec<ColorSpace>,
+    white_nits: f32,
     needs_rebuild: bool,
     surface_lost: bool,
 }
 
 impl Swapchain {
+    /// How bright white is in an HDR window unless it is set: the reference white of ITU-R BT.2408.
+    pub const REFERENCE_WHITE_NITS: f32 = 203.0;
+
     /// A swapchain for `window`, whose size in physical pixels is `extent`.
     pub fn new(device: &Device, window: Arc<dyn NativeWindow>, extent: Extent) -> Result<Self> {
         let surface = Surface::new(device.instance(), window)?;
@@ -46,6 +54,10 @@ impl Swapchain {
             wanted_mode: PresentMode::Fifo,
             mode: PresentMode::Fifo,
             modes: vec![PresentMode::Fifo],
+            wanted_color_space: ColorSpace::Srgb,
+            color_space: ColorSpace::Srgb,
+            color_spaces: vec![ColorSpace::Srgb],
+            white_nits: Self::REFERENCE_WHITE_NITS,
             needs_rebuild: true,
             surface_lost: false,
         })
@@ -71,6 +83,38 @@ impl Swapchain {
     /// The present modes that the window has. Until a frame has been shown, only `Fifo` is known.
     pub fn present_modes(&self) -> &[PresentMode] {
         &self.modes
+    }
+
+    /// Asks for a colour space, from the next frame. In an HDR one, a picture's light above white is shown brighter.
+    pub fn set_color_space(&mut self, color_space: ColorSpace) {
+        self.needs_rebuild |= color_space != self.wanted_color_space;
+        self.wanted_color_space = color_space;
+    }
+
+    /// The colour space in use.
+    pub fn color_space(&self) -> ColorSpace {
+        self.color_space
+    }
+
+    /// The colour spaces that the window has. Until a frame has been shown, only `Srgb` is known.
+    pub fn color_spaces(&self) -> &[ColorSpace] {
+        &self.color_spaces
+    }
+
+    /// Sets how bright a picture's white is in an HDR colour space, above 0 and up to 10,000 nits.
+    pub fn set_white_nits(&mut self, nits: f32) -> Result<()> {
+        ensure!(
+            nits > 0.0 && nits <= 10_000.0,
+            Value,
+            "white cannot be {nits} nits; it must be above 0, and at most 10,000"
+        );
+        self.white_nits = nits;
+        Ok(())
+    }
+
+    /// How bright a picture's white is in an HDR colour space.
+    pub fn white_nits(&self) -> f32 {
+        self.white_nits
     }
 
     /// The format of the window's images, once a frame has been shown.
@@ -156,11 +200,19 @@ impl Swapchain {
             self.surface = Arc::new(Surface::new(self.device.instance(), self.surface.window.clone())?);
             self.surface_lost = false;
         }
-        let config = SwapchainConfig::choose(&self.device, &self.surface, self.wanted_extent, self.wanted_mode)?;
+        let config = SwapchainConfig::choose(
+            &self.device,
+            &self.surface,
+            self.wanted_extent,
+            self.wanted_mode,
+            self.wanted_color_space,
+        )?;
         let Some(config) = config else { return Ok(()) };
         self.current = Some(RawSwapchain::new(&self.device, &self.surface, &config, self.current.take())?);
         self.mode = config.mode;
         self.modes = config.modes;
+        self.color_space = config.color_space;
+        self.color_spaces = config.color_spaces;
         self.needs_rebuild = false;
         Ok(())
     }
