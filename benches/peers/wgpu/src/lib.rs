@@ -4,6 +4,10 @@ use wgpu::*;
 
 /// Opens the fastest Vulkan device, and names it on standard error.
 pub fn open_device() -> (Device, Queue) {
+    open_device_with(&Default::default())
+}
+
+pub fn open_device_with(desc: &DeviceDescriptor<'_>) -> (Device, Queue) {
     let instance = Instance::new(InstanceDescriptor {
         backends: Backends::VULKAN,
         ..InstanceDescriptor::new_without_display_handle()
@@ -11,7 +15,7 @@ pub fn open_device() -> (Device, Queue) {
     let options = RequestAdapterOptions { power_preference: PowerPreference::HighPerformance, ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&options)).expect("a Vulkan adapter");
     eprintln!("device: {}, {}", adapter.get_info().name, adapter.get_info().driver_info);
-    pollster::block_on(adapter.request_device(&Default::default())).expect("a device")
+    pollster::block_on(adapter.request_device(desc)).expect("a device")
 }
 
 pub fn texture(width: u32, height: u32, format: TextureFormat, usage: TextureUsages) -> TextureDescriptor<'static> {

@@ -5,8 +5,8 @@ use std::cell::Cell;
 
 use half::f16;
 use peer_common::{Args, PassBenchmark, measure, save_png};
-use peer_wgpu::{open_device, read_back, texture, wait};
-use wgpu::util::{DeviceExt, TextureDataOrder};
+use peer_wgpu::{open_device, open_device_with, read_back, texture, wait};
+use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::*;
 
 struct Passes {
@@ -154,11 +154,92 @@ fn ping_pong(benchmark: PassBenchmark, args: &Args) {
     }
 }
 
+/// The pipeline of `push`, or with a `group` that of `slices`.
+fn dot_pipeline(device: &Device, benchmark: &PassBenchmark, group: Option<&BindGroupLayout>) -> RenderPipeline {
+    let defines: &[_] = if group.is_none() { &[("PUSH", "1")] } else { &[] };
+    let compile = |shader: &'static str, stage| {
+        let source = ShaderSource::Glsl { shader: shader.into(), stage, defines };
+        device.create_shader_module(ShaderModuleDescriptor { label: None, source })
+    };
+    let layout = match group {
+        None => PipelineLayoutDescriptor { immediate_size: 16, ..Default::default() },
+        Some(_) => PipelineLayoutDescriptor { bind_group_layouts: &[group], ..Default::default() },
+    };
+    device.create_render_pipeline(&RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        vertex: VertexState {
+            module: &compile(PassBenchmark::DOT_VERTEX_SHADER, naga::ShaderStage::Vertex),
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        fragment: Some(FragmentState {
+            module: &compile(benchmark.fragment_shader, naga::ShaderStage::Fragment),
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(TextureFormat::Rgba8Unorm.into())],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// The slices are dynamic offsets into one bind group.
+fn draws(benchmark: PassBenchmark, args: &Args) {
+    let required_limits = Limits { max_immediate_size: 16, ..Default::default() };
+    let desc = DeviceDescriptor { required_features: Features::IMMEDIATES, required_limits, ..Default::default() };
+    let (device, queue) = open_device_with(&desc);
+    // wgpu's y points up.
+    let dots: Vec<[f32; 4]> = benchmark.dots().map(|[x, y, red, green]| [x, -y, red, green]).collect();
+    let spaced: Vec<[[f32; 4]; 16]> = dots.iter().map(|&dot| [dot; 16]).collect();
+    let contents = bytemuck::cast_slice(&spaced);
+    let buffer =
+        &device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM });
+
+    let size = BufferSize::new(16);
+    let ty = BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: size };
+    let entries = &[BindGroupLayoutEntry { binding: 0, visibility: ShaderStages::VERTEX, ty, count: None }];
+    let layout = &device.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries });
+    let entries =
+        &[BindGroupEntry { binding: 0, resource: BindingResource::Buffer(BufferBinding { buffer, offset: 0, size }) }];
+    let group = device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries });
+    let pushes = benchmark.name == "push";
+    let pipeline = dot_pipeline(&device, &benchmark, (!pushes).then_some(layout));
+
+    let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+    let target = device.create_texture(&texture(benchmark.width, benchmark.height, TextureFormat::Rgba8Unorm, usage));
+    let view = target.create_view(&Default::default());
+    let submit = || {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let color_attachments = &[overwritten(&view)];
+        let mut pass = encoder.begin_render_pass(&RenderPassDescriptor { color_attachments, ..Default::default() });
+        pass.set_pipeline(&pipeline);
+        for (index, dot) in (0..).zip(&dots) {
+            match pushes {
+                true => pass.set_immediates(0, bytemuck::bytes_of(dot)),
+                false => pass.set_bind_group(0, &group, &[index * 256]),
+            }
+            pass.draw(0..3, 0..1);
+        }
+        drop(pass);
+        queue.submit([encoder.finish()]);
+    };
+    measure("wgpu", args, submit, || wait(&device));
+    if let Some(path) = &args.png {
+        save_png(path, benchmark.width, benchmark.height, &read_back(&device, &queue, &target));
+    }
+}
+
 fn main() {
     let args = Args::parse(&[]);
     let benchmark = PassBenchmark::chosen(&args);
     match benchmark.name {
         "mrt" => multiple_targets(benchmark, &args),
+        "push" | "slices" => draws(benchmark, &args),
         _ => ping_pong(benchmark, &args),
     }
 }
