@@ -59,6 +59,7 @@ pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
 pub use command::usage::Use;
 pub use device::adapter::Adapter;
 pub use device::adopt::RawDevice;
+pub use device::extensions::Extensions;
 pub use device::features::Feature;
 pub use device::kind::AdapterKind;
 pub use device::limits::Limits;
@@ -79,6 +80,7 @@ pub use pipeline::shader::Shader;
 pub(crate) use pipeline::shader::built_in;
 #[cfg(feature = "glsl")]
 pub use pipeline::shader_file::ShaderFile;
+pub use pipeline::specialization::Constant;
 #[cfg(test)]
 pub(crate) use pipeline::spirv::without_constant_expressions;
 pub use pipeline::vertex_input::{VertexFormat, VertexLayout};

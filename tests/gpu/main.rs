@@ -26,6 +26,7 @@ mod pixel_art;
 mod reference;
 mod retained;
 mod sampling;
+mod shader_range;
 mod support;
 mod textures;
 mod tile_maps;

@@ -90,6 +90,13 @@ impl Gpu {
         Image::new(&self.device, &ImageDesc::new(label, Extent::new(width, height), format))
     }
 
+    /// An image of one pixel.
+    pub fn pixel(&mut self, color: [u8; 4]) -> Image {
+        let image = self.image("pixel", 1, 1, Format::Rgba8).unwrap();
+        self.frame(|frame| frame.clear(&image, Clear::Float(color.map(|level| f32::from(level) / 255.0)))).unwrap();
+        image
+    }
+
     pub fn framebuffer(&self, width: u32, height: u32, attachments: &[Format]) -> Result<Framebuffer> {
         let desc = FramebufferDesc { attachments, ..FramebufferDesc::new("target", Extent::new(width, height)) };
         Framebuffer::new(&self.device, &desc)
@@ -158,6 +165,18 @@ pub fn count_up(frame: &mut Frame, ring: &PingPong, pipeline: &GraphicsPipeline)
 
 pub fn bitmap(width: u32, pixels: &[[u8; 4]]) -> Bitmap {
     Bitmap::new(Extent::new(width, pixels.len() as u32 / width), pixels.to_vec()).unwrap()
+}
+
+/// The value of `result` if the device has all of `features`. Otherwise it must be a refusal that names a missing one.
+#[track_caller]
+pub fn unless_refused<T>(device: &Device, features: &[Feature], result: Result<T>) -> Option<T> {
+    let missing: Vec<String> = features.iter().filter(|&&each| !device.has(each)).map(Feature::to_string).collect();
+    match result {
+        Ok(value) if missing.is_empty() => Some(value),
+        Ok(_) => panic!("the call succeeded without {missing:?}"),
+        Err(ashglow::Error::Unsupported(why)) if missing.iter().any(|name| why.contains(name)) => None,
+        Err(error) => panic!("without {missing:?}: {error}"),
+    }
 }
 
 /// Asserts that `result` is this misuse, and that its message has each of `words`.

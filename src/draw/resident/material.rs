@@ -94,6 +94,8 @@ impl SpriteShader {
             let fix = "#include \"ashglow/material.glsl\", and define vec4 material(vec4 color) in place of main";
             return Err(Error::Shader(format!("{} is not a material; {fix}", shader.label())));
         }
+        let is_in_one_set = shader.descriptors().all(|(set, ..)| set == 0);
+        ensure!(is_in_one_set, Binding, "material '{}' must have all its bindings in set 0", shader.label());
         // With other push constants it would also have other inputs, and draw nonsense.
         let (bytes, _) = shader.push_constants();
         if bytes != 0 && bytes != built_in!("raster/sprite.frag")?.push_constants().0 {

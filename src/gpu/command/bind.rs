@@ -29,18 +29,24 @@ impl PassRecorder<'_> {
             push.len()
         );
 
-        let mut descriptors = SmallVec::new();
-        for binding in &layout.bindings {
-            let site = BindingSite { recorder: self, pipeline: &layout.label, binding };
-            let elements = Binding::elements(bindings, binding.descriptor.binding);
-            let count = binding.descriptor.count as usize;
-            ensure!(elements.len() == count, Binding, "{site} takes {count} resource(s), not {}", elements.len());
-            for &element in elements {
-                descriptors.push(site.describe(element)?);
+        for (number, set) in (0..).zip(&layout.sets).filter(|(_, set)| set.descriptor_count > 0) {
+            let given = Binding::set(bindings, number);
+            let mut contents = SetContents { layout: set.raw, descriptors: SmallVec::new() };
+            for binding in layout.bindings_of(set) {
+                let site = BindingSite { recorder: self, pipeline: &layout.label, binding, bindings };
+                let elements = Binding::elements(given, binding.descriptor.binding);
+                let count = binding.descriptor.count as usize;
+                ensure!(elements.len() == count, Binding, "{site} takes {count} resource(s), not {}", elements.len());
+                for &element in elements {
+                    contents.descriptors.push(site.describe(element)?);
+                }
             }
+            // SAFETY: `describe` has checked each resource against its binding, and that the pass declares and so holds
+            // it.
+            let written = unsafe { self.encoder.descriptors().get(layout, set, &contents) }?;
+            // SAFETY: the set is written, and is of the layout that the pipeline has at this number.
+            unsafe { self.bind_set(layout, number, written) };
         }
-        // SAFETY: `describe` has checked each resource against its binding, and that the pass declares and so holds it.
-        unsafe { self.bind_set(layout, SetContents { layout: layout.raw, descriptors }) }?;
 
         if push_bytes > 0 {
             let (device, commands) = self.raw();

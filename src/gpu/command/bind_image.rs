@@ -54,7 +54,8 @@ impl BindingSite<'_, '_> {
             held.glsl()
         );
         ensure!(
-            sampler.filter == Filter::Nearest || (image.support().filter && !reads_stencil),
+            self.samplers().chain([sampler]).all(|sampler| sampler.filter == Filter::Nearest)
+                || (image.support().filter && !reads_stencil),
             FormatMismatch,
             "{self}: the device cannot filter {image:?}; bind it with nearest()"
         );

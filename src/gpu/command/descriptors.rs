@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
-use crate::gpu::pipeline::layout::{MOST_DESCRIPTORS, PipelineLayout};
+use crate::gpu::pipeline::layout::{MOST_DESCRIPTORS, PipelineLayout, SetLayout};
 
 const SETS_PER_POOL: u32 = 256;
 /// Of each type.
@@ -38,8 +38,9 @@ pub(super) enum DescriptorInfo {
 impl PartialEq for DescriptorInfo {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            // An image's layout follows from the descriptor's type.
-            (Self::Image(a), Self::Image(b)) => a.image_view == b.image_view && a.sampler == b.sampler,
+            (Self::Image(a), Self::Image(b)) => {
+                a.image_view == b.image_view && a.sampler == b.sampler && a.image_layout == b.image_layout
+            }
             (Self::Buffer(a), Self::Buffer(b)) => a.buffer == b.buffer && a.offset == b.offset && a.range == b.range,
             _ => false,
         }
@@ -49,7 +50,7 @@ impl PartialEq for DescriptorInfo {
 /// A set's layout and contents. The frame holds all that it names, so within one, equal handles are the same objects.
 #[derive(Clone, PartialEq)]
 pub(super) struct SetContents {
-    pub layout: vk::PipelineLayout,
+    pub layout: vk::DescriptorSetLayout,
     /// In the order of the layout's bindings, and of the elements of each.
     pub descriptors: SmallVec<[DescriptorInfo; USUAL_DESCRIPTORS]>,
 }
@@ -97,13 +98,18 @@ impl DescriptorAllocator {
     /// A set that holds `contents`: a recent one, or else a new one.
     ///
     /// # Safety
-    /// `contents` must fill `layout` with valid resources, which the frame holds.
-    pub unsafe fn get(&mut self, layout: &PipelineLayout, contents: &SetContents) -> Result<vk::DescriptorSet> {
+    /// `contents` must fill `layout`, which is one of `pipeline`'s, with valid resources, which the frame holds.
+    pub unsafe fn get(
+        &mut self,
+        pipeline: &PipelineLayout,
+        layout: &SetLayout,
+        contents: &SetContents,
+    ) -> Result<vk::DescriptorSet> {
         if let Some(&(_, set)) = self.recent.iter().find(|(known, _)| known == contents) {
             return Ok(set);
         }
         let set = self.allocate(layout)?;
-        let places = layout.bindings.iter().flat_map(|binding| {
+        let places = pipeline.bindings_of(layout).iter().flat_map(|binding| {
             let descriptor = &binding.descriptor;
             (0..descriptor.count).map(move |element| (descriptor, element))
         });
@@ -127,7 +133,7 @@ impl DescriptorAllocator {
         Ok(set)
     }
 
-    fn allocate(&mut self, layout: &PipelineLayout) -> Result<vk::DescriptorSet> {
+    fn allocate(&mut self, layout: &SetLayout) -> Result<vk::DescriptorSet> {
         if self.sets_left == 0 || self.descriptors_left < layout.descriptor_count {
             self.open_next_pool()?;
         }
@@ -135,7 +141,7 @@ impl DescriptorAllocator {
         self.descriptors_left -= layout.descriptor_count;
 
         let pool = self.pools[self.pools_in_use - 1];
-        let layouts = [layout.set_layout];
+        let layouts = [layout.raw];
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
         let mut set = vk::DescriptorSet::null();
         // SAFETY: the pool is this allocator's alone, and `set` has room for the one set. ash's wrapper would allocate

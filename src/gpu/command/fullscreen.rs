@@ -36,7 +36,7 @@ impl Frame<'_> {
         let layout = pipeline.layout();
         let mut uses = SmallVec::<[Use<'_>; USUAL_BINDINGS]>::new();
         for LayoutBinding { descriptor, .. } in &layout.bindings {
-            let elements = Binding::elements(bindings, descriptor.binding);
+            let elements = Binding::elements(Binding::set(bindings, descriptor.set), descriptor.binding);
             uses.extend(elements.iter().filter_map(|&element| use_of(element, descriptor.access)));
         }
         let load = |index| if pipeline.replaces(index) { Load::Discard } else { Load::Keep };

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
+use smallvec::SmallVec;
 
-use super::descriptors::SetContents;
 use super::encoder::{BoundState, Encoder};
 use super::usage::Declarations;
 use crate::error::{Result, ensure, misuse};
@@ -18,12 +18,15 @@ use crate::gpu::sync::access::Access;
 
 /// What the offset of indirect arguments must be a multiple of.
 const INDIRECT_ALIGNMENT: u32 = 4;
+/// A pipeline with more descriptor sets than this costs an allocation in each pass.
+const USUAL_SETS: usize = 8;
 
 pub(super) struct PassRecorder<'p> {
     pub encoder: &'p mut Encoder,
     pub name: &'p str,
     bind_point: vk::PipelineBindPoint,
-    bound_set: Option<SetContents>,
+    bound_layout: vk::PipelineLayout,
+    bound_sets: SmallVec<[vk::DescriptorSet; USUAL_SETS]>,
     declarations: Declarations<'p>,
 }
 
@@ -34,7 +37,14 @@ impl<'p> PassRecorder<'p> {
         declarations: Declarations<'p>,
         bind_point: vk::PipelineBindPoint,
     ) -> Self {
-        Self { encoder, name, bind_point, bound_set: None, declarations }
+        Self {
+            encoder,
+            name,
+            bind_point,
+            bound_layout: vk::PipelineLayout::null(),
+            bound_sets: SmallVec::new(),
+            declarations,
+        }
     }
 
     pub fn device(&self) -> &Device {
@@ -62,26 +72,28 @@ impl<'p> PassRecorder<'p> {
         unsafe { device.cmd_bind_pipeline(commands, self.bind_point, pipeline) };
     }
 
-    /// Binds a descriptor set that holds `contents`, unless one is bound.
+    /// Binds `set` as the set `number` of `layout`, unless it is bound there.
     ///
     /// # Safety
-    /// `contents` must fill `layout` with valid resources, which the frame holds.
-    pub unsafe fn bind_set(&mut self, layout: &PipelineLayout, contents: SetContents) -> Result<()> {
-        if !contents.descriptors.is_empty() && self.bound_set.as_ref() != Some(&contents) {
-            // SAFETY: by the caller's promise.
-            let set = unsafe { self.encoder.descriptors().get(layout, &contents) }?;
-            let (device, commands) = self.raw();
-            // SAFETY: the set is of this layout, and is written.
-            unsafe { device.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, 0, &[set], &[]) };
+    /// `set` must be written, be of the layout that `layout` has at `number`, and last as long as the frame.
+    pub unsafe fn bind_set(&mut self, layout: &PipelineLayout, number: u32, set: vk::DescriptorSet) {
+        // Binding through another layout may disturb every set, and not only the one that it replaces.
+        if self.bound_layout != layout.raw {
+            self.bound_layout = layout.raw;
+            self.bound_sets.clear();
+            self.bound_sets.resize(layout.sets.len(), vk::DescriptorSet::null());
         }
-        self.bound_set = Some(contents);
-        Ok(())
+        if std::mem::replace(&mut self.bound_sets[number as usize], set) != set {
+            let (device, commands) = self.raw();
+            // SAFETY: by the caller's promise.
+            unsafe { device.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, number, &[set], &[]) };
+        }
     }
 
     /// Something else is about to record, and may bind anything.
     pub fn forget_bindings(&mut self) {
         *self.encoder.bound() = BoundState::default();
-        self.bound_set = None;
+        self.bound_layout = vk::PipelineLayout::null();
     }
 
     /// Checks that the pass's barriers cover `access` to `resource`.

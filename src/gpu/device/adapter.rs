@@ -48,6 +48,8 @@ pub struct Adapter {
     pub(in crate::gpu) queue_family: u32,
     /// What it offers or, once a device is open, what that has enabled.
     pub(super) features: FeatureSet,
+    /// The SPIR-V extensions and capabilities that the application has enabled extensions for.
+    pub(super) extra_spirv: Vec<String>,
     pub(in crate::gpu) extensions: Vec<vk::ExtensionProperties>,
 }
 
@@ -66,6 +68,11 @@ impl Adapter {
     /// are enabled.
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(feature)
+    }
+
+    /// Whether the device offers the extension `name`.
+    pub fn has_extension(&self, name: &CStr) -> bool {
+        has_extension(&self.extensions, name)
     }
 
     /// Whether the device can gather [`Statistics`](crate::gpu::Statistics).
@@ -139,7 +146,7 @@ impl Adapter {
         let limits = if restrictions.guaranteed_limits {
             Limits::GUARANTEED
         } else {
-            Limits::new(&core.limits, properties.allocation_bytes)
+            Limits::new(&core.limits, properties.allocation_bytes, &properties.subgroups)
         };
 
         Ok(Self {
@@ -157,6 +164,7 @@ impl Adapter {
             raw,
             queue_family: family.unwrap_or(0) as u32,
             features,
+            extra_spirv: Vec::new(),
             extensions,
         })
     }
@@ -168,6 +176,7 @@ struct Properties {
     driver: String,
     /// The most bytes in one image or buffer.
     allocation_bytes: u64,
+    subgroups: vk::PhysicalDeviceSubgroupProperties<'static>,
 }
 
 impl Properties {
@@ -180,8 +189,12 @@ impl Properties {
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut maintenance3 = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut maintenance4 = vk::PhysicalDeviceMaintenance4Properties::default();
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         if core.api_version >= vk::API_VERSION_1_2 {
-            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut maintenance3);
+            let mut all = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut driver)
+                .push_next(&mut maintenance3)
+                .push_next(&mut subgroups);
             if has_maintenance4 {
                 all = all.push_next(&mut maintenance4);
             }
@@ -197,7 +210,9 @@ impl Properties {
         }
         let driver =
             format!("{} {}", text(driver.driver_name_as_c_str().ok()), text(driver.driver_info_as_c_str().ok()));
-        Self { core, driver, allocation_bytes }
+        // The rest of the chain is about to go.
+        subgroups.p_next = std::ptr::null_mut();
+        Self { core, driver, allocation_bytes, subgroups }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::adapter::{Adapter, QUEUE_FLAGS};
-use super::features::FeatureSet;
+use super::features::Feature;
 use super::instance::Instance;
 use super::logical::Device;
 use super::restrictions::Restrictions;
@@ -38,6 +38,16 @@ impl Device {
     /// from it. No other thread may use the queue while a frame is submitted or a [`Queue`](crate::gpu::Queue) is
     /// dropped.
     pub unsafe fn adopt(raw: RawDevice) -> Result<Self> {
+        // SAFETY: by the caller's promise.
+        unsafe { Self::adopt_with_features(raw, &[], &[]) }
+    }
+
+    /// Like [`adopt`](Self::adopt), for a device that has `features` enabled too. `spirv` is as in
+    /// [`Extensions`](crate::gpu::Extensions).
+    ///
+    /// # Safety
+    /// As for `adopt`. The device must have all of `features` enabled, and allow all that `spirv` names.
+    pub unsafe fn adopt_with_features(raw: RawDevice, features: &[Feature], spirv: &[&str]) -> Result<Self> {
         let RawDevice { entry, instance, physical, device, queue_family, queue } = raw;
         // SAFETY: the caller vouches that the handles belong together.
         let mut adapter = unsafe { Adapter::query(&instance, 0, physical, None, &Restrictions::default()) }?;
@@ -54,10 +64,11 @@ impl Device {
         adapter.queue_family = queue_family;
         adapter.timestamp_bits = family.timestamp_valid_bits;
 
-        // Vulkan cannot say what a device has enabled, so only what is required counts.
-        adapter.features = FeatureSet::default();
+        // Vulkan cannot say what a device has enabled, so only what the caller names counts.
+        adapter.features = features.iter().copied().collect();
+        adapter.extra_spirv = spirv.iter().map(|&name| name.into()).collect();
         adapter.extensions = Vec::new();
-        adapter.fragment_stores = false;
+        adapter.fragment_stores = adapter.has(Feature::FragmentStoresAndAtomics);
         Self::wrap(Arc::new(Instance::borrowed(entry, instance)), adapter, device, queue)
     }
 

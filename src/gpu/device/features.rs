@@ -158,6 +158,13 @@ features! {
     }
 }
 
+impl Feature {
+    /// Whether a device that has it enables it only if the application asks.
+    pub(super) fn is_on_request(self) -> bool {
+        self.policy() == Policy::OnRequest
+    }
+}
+
 impl fmt::Display for Feature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
@@ -195,7 +202,7 @@ impl FeatureSet {
 
     /// Those of this set that a device enables, if the application asks for `requested`.
     pub fn to_enable(self, requested: &[Feature]) -> Self {
-        self.iter().filter(|feature| feature.policy() != Policy::OnRequest || requested.contains(feature)).collect()
+        self.iter().filter(|feature| !feature.is_on_request() || requested.contains(feature)).collect()
     }
 
     fn iter(self) -> impl Iterator<Item = Feature> {

@@ -38,6 +38,22 @@ pub struct Limits {
     pub workgroup_size: [u32; 3],
     /// The most invocations in a workgroup.
     pub workgroup_invocations: u32,
+    /// The most bytes of shared memory in a workgroup.
+    pub shared_bytes: u32,
+    /// The most descriptor sets in a pipeline.
+    pub descriptor_sets: u32,
+    /// The most locations that pass from a vertex shader to a fragment shader.
+    pub varyings: u32,
+    /// The most bytes from one element of a vertex buffer to the next.
+    pub vertex_stride: u32,
+    /// The greatest offset of a vertex attribute.
+    pub vertex_attribute_offset: u32,
+    /// The most draws in one indirect command.
+    pub indirect_draws: u32,
+    /// The subgroup operations that shaders may use.
+    pub subgroup_operations: vk::SubgroupFeatureFlags,
+    /// The stages that may use them.
+    pub subgroup_stages: vk::ShaderStageFlags,
 }
 
 impl Limits {
@@ -59,9 +75,21 @@ impl Limits {
         workgroup_count: [65535; 3],
         workgroup_size: [128, 128, 64],
         workgroup_invocations: 128,
+        shared_bytes: 16 << 10,
+        descriptor_sets: 4,
+        varyings: 16,
+        vertex_stride: 2048,
+        vertex_attribute_offset: 2047,
+        indirect_draws: 1,
+        subgroup_operations: vk::SubgroupFeatureFlags::BASIC,
+        subgroup_stages: vk::ShaderStageFlags::COMPUTE,
     };
 
-    pub(super) fn new(raw: &vk::PhysicalDeviceLimits, allocation_bytes: u64) -> Self {
+    pub(super) fn new(
+        raw: &vk::PhysicalDeviceLimits,
+        allocation_bytes: u64,
+        subgroups: &vk::PhysicalDeviceSubgroupProperties<'_>,
+    ) -> Self {
         Self {
             image_size: raw.max_image_dimension2_d.min(raw.max_framebuffer_width).min(raw.max_framebuffer_height),
             image_layers: raw.max_image_array_layers,
@@ -80,6 +108,14 @@ impl Limits {
             workgroup_count: raw.max_compute_work_group_count,
             workgroup_size: raw.max_compute_work_group_size,
             workgroup_invocations: raw.max_compute_work_group_invocations,
+            shared_bytes: raw.max_compute_shared_memory_size,
+            descriptor_sets: raw.max_bound_descriptor_sets,
+            varyings: raw.max_vertex_output_components.min(raw.max_fragment_input_components) / 4,
+            vertex_stride: raw.max_vertex_input_binding_stride,
+            vertex_attribute_offset: raw.max_vertex_input_attribute_offset,
+            indirect_draws: raw.max_draw_indirect_count,
+            subgroup_operations: subgroups.supported_operations,
+            subgroup_stages: subgroups.supported_stages,
         }
     }
 }

@@ -12,6 +12,7 @@ use ash::{ext, khr, vk};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::adapter::Adapter;
+use super::extensions::Extensions;
 use super::failure::vulkan_error;
 use super::faults::Faults;
 use super::features::{Feature, FeatureStructures};
@@ -87,6 +88,18 @@ pub(super) struct RawQueue {
 impl Device {
     /// Opens the device that `desc` selects. It needs Vulkan 1.3 and `independentBlend`.
     pub fn new(desc: &DeviceDesc<'_>) -> Result<Self> {
+        // SAFETY: there are no extensions.
+        unsafe { Self::with_extensions(desc, Extensions::default()) }
+    }
+
+    /// Like [`new`](Self::new), with further extensions for your own shaders and raw commands. It is an error if the
+    /// device lacks one of them, or one of their features.
+    ///
+    /// # Safety
+    /// `extensions` must be valid in a `VkDeviceCreateInfo` that also has the structures of features for Vulkan 1.1, 1.2
+    /// and 1.3: each extension's dependencies are named, and no structure is repeated, chained, or part of those. They
+    /// must allow all that `spirv` names.
+    pub unsafe fn with_extensions(desc: &DeviceDesc<'_>, extensions: Extensions<'_>) -> Result<Self> {
         let validate = desc.validate || std::env::var_os("ASHGLOW_VALIDATE").is_some_and(|value| value == "1");
         let for_window = match &desc.window {
             Some(window) => Surface::wanted_extensions(&**window)?,
@@ -104,7 +117,13 @@ impl Device {
             )));
         }
         adapter.features = adapter.features.to_enable(desc.features);
-        let raw = create_device(&instance, &adapter)?;
+        if let Some(missing) = extensions.names.iter().find(|name| !adapter.has_extension(name)) {
+            let name = &adapter.name;
+            return Err(Error::Unsupported(format!("{name} does not have the extension {missing:?}")));
+        }
+        adapter.extra_spirv = extensions.spirv.iter().map(|&name| name.into()).collect();
+        // SAFETY: by the caller's promise, and the device has the extensions.
+        let raw = unsafe { create_device(&instance, &adapter, extensions) }?;
         // SAFETY: the device was made with one queue of this family.
         let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         Self::wrap(instance, adapter, raw, queue)
@@ -260,7 +279,19 @@ impl Device {
         if self.has(feature) {
             return Ok(());
         }
-        Err(Error::Unsupported(format!("{user} needs the feature {feature}, which is not enabled on this device")))
+        let why = if !self.instance().owned {
+            "is not among those given to Device::adopt_with_features"
+        } else if feature.is_on_request() {
+            "is enabled only if DeviceDesc::features asks for it"
+        } else {
+            "this device does not have"
+        };
+        Err(Error::Unsupported(format!("{user} needs the feature {feature}, which {why}")))
+    }
+
+    /// Whether the application has vouched for this SPIR-V extension or capability.
+    pub(in crate::gpu) fn accepts_spirv(&self, name: &str) -> bool {
+        self.0.adapter.extra_spirv.iter().any(|accepted| accepted == name)
     }
 
     /// Claims the right to record frames, until `release_queue`.
@@ -344,27 +375,34 @@ impl Device {
     }
 }
 
-fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
+/// # Safety
+/// `added` must be valid for the adapter.
+unsafe fn create_device(instance: &Instance, adapter: &Adapter, added: Extensions<'_>) -> Result<ash::Device> {
     let mut extensions = OPTIONAL_EXTENSIONS.to_vec();
     if instance.extensions.contains(&khr::surface::NAME) {
         extensions.push(khr::swapchain::NAME);
     }
     extensions.retain(|name| has_extension(&adapter.extensions, name));
-    let names = name_pointers(&extensions);
+    extensions.retain(|name| !added.names.contains(name));
+    let names = name_pointers(&[&extensions, added.names].concat());
 
     let (core, v12, v13) = Device::required_features();
     let mut features = FeatureStructures { core, v12, v13, ..Default::default() };
     features.enable(adapter.features);
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
-    let info = vk::DeviceCreateInfo::default()
+    let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&names)
         .enabled_features(&features.core)
         .push_next(&mut features.v11)
         .push_next(&mut features.v12)
         .push_next(&mut features.v13);
-    // SAFETY: the adapter is this instance's and usable, so it has every feature and extension that is named.
+    for structure in added.features {
+        info = info.push_next(structure);
+    }
+    // SAFETY: the adapter is this instance's and usable, so it has every feature and extension that ashglow names. The
+    // caller vouches for the rest.
     unsafe { instance.raw.create_device(adapter.raw, &info, None) }
         .map_err(|result| vulkan_error("vkCreateDevice", result))
 }

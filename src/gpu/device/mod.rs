@@ -2,6 +2,7 @@
 
 pub(super) mod adapter;
 pub(super) mod adopt;
+pub(super) mod extensions;
 pub(super) mod failure;
 mod faults;
 pub(super) mod features;

@@ -19,7 +19,8 @@ pub struct ComputePipelineDesc<'a> {
     pub label: &'a str,
     /// The compute shader.
     pub shader: &'a Shader,
-    /// The bits of the specialization constants: index `n` is for `constant_id = n`.
+    /// The bits of the specialization constants: index `n` is for `constant_id = n`. See also
+    /// [`Shader::with_constant`].
     pub constants: &'a [u32],
 }
 
@@ -43,8 +44,9 @@ impl ComputePipeline {
     /// Compiles the pipeline.
     pub fn new(device: &Device, desc: &ComputePipelineDesc<'_>) -> Result<Self> {
         desc.shader.expect_stage(Stage::Compute, desc.label)?;
-        let layout = PipelineLayout::new(device, desc.label, &[desc.shader])?;
-        let module = ShaderModule::new(device, desc.shader, desc.constants)?;
+        let shader = desc.shader.for_pipeline(desc.constants)?;
+        let layout = PipelineLayout::new(device, desc.label, &[&shader])?;
+        let module = ShaderModule::new(device, &shader)?;
         let constants = module.specialization();
         let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(&constants)).layout(layout.raw);
         // SAFETY: the layout was made from this shader.

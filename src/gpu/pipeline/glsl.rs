@@ -40,10 +40,10 @@ impl Glsl<'_> {
             Stage::Fragment => ShaderKind::Fragment,
             Stage::Compute => ShaderKind::Compute,
         };
-        let words = self.run(watched, |compiler, source, name, options| {
-            Ok(compiler.compile_into_spirv(source, kind, name, "main", Some(options))?.as_binary().to_vec())
+        let bytes = self.run(watched, |compiler, source, name, options| {
+            Ok(compiler.compile_into_spirv(source, kind, name, "main", Some(options))?.as_binary_u8().to_vec())
         })?;
-        Shader::from_words(self.label, words)
+        Shader::from_spirv(self.label, &bytes)
     }
 
     pub fn preprocess(&self, watched: &mut Watched) -> Result<String> {

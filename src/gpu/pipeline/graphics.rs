@@ -28,7 +28,8 @@ pub struct GraphicsPipelineDesc<'a> {
     pub vertex: &'a Shader,
     /// The fragment shader. A pipeline that writes only depth or stencil needs none.
     pub fragment: Option<&'a Shader>,
-    /// The bits of both shaders' specialization constants: index `n` is for `constant_id = n`.
+    /// The bits of both shaders' specialization constants: index `n` is for `constant_id = n`. See also
+    /// [`Shader::with_constant`].
     pub constants: &'a [u32],
     /// The vertex buffers.
     pub vertex_layouts: &'a [VertexLayout<'a>],
@@ -110,7 +111,6 @@ pub(in crate::gpu) struct SharedGraphics {
     layout: PipelineLayout,
     vertex: Shader,
     fragment: Option<Shader>,
-    constants: Vec<u32>,
     vertex_input: VertexInput,
     outputs: Vec<Output>,
     state: FixedState,
@@ -123,18 +123,18 @@ impl GraphicsPipeline {
     pub fn new(device: &Device, desc: &GraphicsPipelineDesc<'_>) -> Result<Self> {
         let label = desc.label;
         desc.vertex.expect_stage(Stage::Vertex, label)?;
-        if let Some(fragment) = desc.fragment {
+        let vertex = desc.vertex.for_pipeline(desc.constants)?;
+        let fragment = desc.fragment.map(|shader| shader.for_pipeline(desc.constants)).transpose()?;
+        if let Some(fragment) = &fragment {
             fragment.expect_stage(Stage::Fragment, label)?;
-            check_varyings(label, desc.vertex, fragment)?;
+            check_varyings(label, &vertex, fragment)?;
         }
-        let vertex_input = VertexInput::new(label, desc.vertex_layouts, desc.vertex, device.limits())?;
-        let shaders: Vec<&Shader> = [desc.vertex].into_iter().chain(desc.fragment).collect();
+        let vertex_input = VertexInput::new(label, desc.vertex_layouts, &vertex, device.limits())?;
+        let shaders: Vec<&Shader> = [&vertex].into_iter().chain(&fragment).collect();
         Ok(Self(Arc::new(SharedGraphics {
             layout: PipelineLayout::new(device, label, &shaders)?,
-            // A cached pipeline must not count as a handle on its own shaders, or it would never be evicted.
-            vertex: desc.vertex.with_new_identity(),
-            fragment: desc.fragment.map(Shader::with_new_identity),
-            constants: desc.constants.to_vec(),
+            vertex,
+            fragment,
             vertex_input,
             outputs: desc.outputs.to_vec(),
             state: desc.fixed_state(),
@@ -209,7 +209,8 @@ impl GraphicsPipeline {
 
 fn check_varyings(label: &str, vertex: &Shader, fragment: &Shader) -> Result<()> {
     let feeds = |output: &Location, input: &Location| {
-        output.location == input.location && output.numeric == input.numeric && output.components >= input.components
+        let key = |of: &Location| (of.location, of.first_component, of.numeric, of.bits);
+        key(output) == key(input) && output.components >= input.components
     };
     let outputs = &vertex.interface().outputs;
     match fragment.interface().inputs.iter().find(|input| !outputs.iter().any(|output| feeds(output, input))) {
@@ -261,10 +262,11 @@ impl SharedGraphics {
     fn compile(&self, formats: &AttachmentFormats, outputs: &[Output]) -> Result<vk::Pipeline> {
         let device = &self.layout.device;
         let shaders = [&self.vertex].into_iter().chain(&self.fragment);
-        let modules = shaders.map(|shader| ShaderModule::new(device, shader, &self.constants));
+        let modules = shaders.map(|shader| ShaderModule::new(device, shader));
         let modules = modules.collect::<Result<Vec<_>>>()?;
-        let constants = modules[0].specialization();
-        let stages: Vec<_> = modules.iter().map(|module| module.stage(&constants)).collect();
+        let constants: Vec<_> = modules.iter().map(ShaderModule::specialization).collect();
+        let stages: Vec<_> =
+            modules.iter().zip(&constants).map(|(module, constants)| module.stage(constants)).collect();
 
         let raw_format =
             |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, |f| device.adapter().support(f).raw);

@@ -11,9 +11,11 @@ pub(super) mod layout;
 mod module;
 pub(super) mod raster_state;
 pub(super) mod reflect;
+mod requirements;
 pub(super) mod shader;
 #[cfg(feature = "glsl")]
 pub(super) mod shader_file;
+pub(super) mod specialization;
 pub(super) mod spirv;
 pub(super) mod vertex_input;
 mod vulkan_enum;

@@ -15,32 +15,29 @@ pub(super) struct ShaderModule<'a> {
     stage: Stage,
     entry_point: CString,
     map_entries: Vec<vk::SpecializationMapEntry>,
-    constants: &'a [u32],
+    constants: Vec<u8>,
 }
 
 impl<'a> ShaderModule<'a> {
-    /// `constants[n]` is the value of `constant_id = n`.
-    pub fn new(device: &'a Device, shader: &Shader, constants: &'a [u32]) -> Result<Self> {
+    pub fn new(device: &'a Device, shader: &Shader) -> Result<Self> {
         let info = vk::ShaderModuleCreateInfo::default().code(shader.words());
         // SAFETY: shader code is trusted.
         let raw = device.call("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })?;
         device.set_debug_name(raw, shader.label());
 
-        let size = size_of::<u32>();
-        let map_entry =
-            |id: usize| vk::SpecializationMapEntry { constant_id: id as u32, offset: (id * size) as u32, size };
+        let (map_entries, constants) = pack_constants(shader);
         Ok(Self {
             device,
             raw,
             stage: shader.stage(),
             entry_point: CString::new(&*shader.interface().entry).unwrap_or_default(),
-            map_entries: (0..constants.len()).map(map_entry).collect(),
+            map_entries,
             constants,
         })
     }
 
     pub fn specialization(&self) -> vk::SpecializationInfo<'_> {
-        vk::SpecializationInfo::default().map_entries(&self.map_entries).data(bytemuck::cast_slice(self.constants))
+        vk::SpecializationInfo::default().map_entries(&self.map_entries).data(&self.constants)
     }
 
     pub fn stage<'s>(&'s self, constants: &'s vk::SpecializationInfo<'s>) -> vk::PipelineShaderStageCreateInfo<'s> {
@@ -50,6 +47,21 @@ impl<'a> ShaderModule<'a> {
             .name(&self.entry_point)
             .specialization_info(constants)
     }
+}
+
+/// Each constant that was set, at the size that the shader declares.
+fn pack_constants(shader: &Shader) -> (Vec<vk::SpecializationMapEntry>, Vec<u8>) {
+    let mut entries = Vec::new();
+    let mut data = Vec::new();
+    for &(id, bits) in shader.specialization() {
+        let Some(constant) = shader.interface().constants.iter().find(|constant| constant.id == id) else { continue };
+        let size = constant.scalar.bytes() as usize;
+        entries.push(vk::SpecializationMapEntry { constant_id: id, offset: data.len() as u32, size });
+        let bytes = bits.to_ne_bytes();
+        let low_bytes = if cfg!(target_endian = "little") { &bytes[..size] } else { &bytes[bytes.len() - size..] };
+        data.extend(low_bytes);
+    }
+    (entries, data)
 }
 
 impl Drop for ShaderModule<'_> {

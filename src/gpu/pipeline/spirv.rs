@@ -1,6 +1,6 @@
 //! The little that the backend does to SPIR-V word by word.
 
-use spirq::spirv::{Decoration, MAGIC_NUMBER, Op, StorageClass};
+use spirv::{Decoration, MAGIC_NUMBER, Op, StorageClass};
 
 const HEADER_WORDS: usize = 5;
 /// An instruction's first word has its opcode in these low bits, and its length in words above them.
@@ -8,12 +8,29 @@ const OPCODE_BITS: u32 = 16;
 const OPCODE_MASK: u32 = (1 << OPCODE_BITS) - 1;
 
 /// Each instruction's opcode and words, up to the first that is malformed.
-fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
+pub(super) fn instructions(words: &[u32]) -> impl Iterator<Item = (Option<Op>, &[u32])> {
     let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
     std::iter::from_fn(move || {
         let instruction = rest.split_off(..(rest.first()? >> OPCODE_BITS) as usize)?;
-        Some((Op::from_u32(instruction.first()? & OPCODE_MASK), instruction))
+        Some((Op::from_u32(opcode(*instruction.first()?)), instruction))
     })
+}
+
+pub(super) fn opcode(first_word: u32) -> u32 {
+    first_word & OPCODE_MASK
+}
+
+/// The literal string that `operands` start with, and the operands after it.
+pub(super) fn string(operands: &[u32]) -> (String, &[u32]) {
+    let bytes: Vec<u8> = operands.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
+    let words = bytes.len() / size_of::<u32>() + 1;
+    (String::from_utf8_lossy(&bytes).into_owned(), operands.get(words..).unwrap_or_default())
+}
+
+/// The major and minor version of a whole module.
+pub(super) fn version(words: &[u32]) -> (u8, u8) {
+    let [_, major, minor, _] = words[1].to_be_bytes();
+    (major, minor)
 }
 
 fn first_word(op: Op, length: u32) -> u32 {
@@ -48,10 +65,12 @@ pub(super) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
     swapped
 }
 
-/// A copy for reflection, in which each expression of specialization constants is a plain constant: 1, or false.
+/// A copy for spirq, which the tests of struct layouts use. Each expression of specialization constants in it is a plain
+/// constant: 1, or false.
 ///
 /// spirq evaluates them all and fails on those it lacks, such as `!FLAG`. None changes the interface but by sizing an
 /// array, and a length of 1 is then the least that a caller must give.
+#[cfg(test)]
 pub(crate) fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
     let kind_of = |id: u32| {
         let scalar = |op: Option<Op>| matches!(op, Some(Op::TypeBool | Op::TypeInt));

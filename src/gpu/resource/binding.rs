@@ -20,9 +20,20 @@ pub enum Binding<'a> {
     Buffer(BufferSlice<'a>),
     /// For an array of any of these.
     Array(&'a [Binding<'a>]),
+    /// One descriptor set. In a list that starts with one, the one at index `n` is for `layout(set = n)`.
+    Set(&'a [Binding<'a>]),
 }
 
 impl<'a> Binding<'a> {
+    /// The bindings of the set `number`. A list that does not start with a set is set 0.
+    pub(in crate::gpu) fn set(bindings: &[Self], number: u32) -> &[Self] {
+        match (bindings.first(), bindings.get(number as usize)) {
+            (Some(Self::Set(_)), Some(Self::Set(set))) => set,
+            _ if number == 0 => bindings,
+            _ => &[],
+        }
+    }
+
     /// The elements of `bindings[number]`: those of an array, or else the one binding. Past the end it is `None`.
     pub(in crate::gpu) fn elements(bindings: &[Self], number: u32) -> &[Self] {
         match bindings.get(number as usize) {

@@ -45,6 +45,7 @@ impl Program {
 
     pub fn new(device: &Device, shader: Shader, webgl: bool, blank: &Image) -> Result<Self> {
         let label = shader.label();
+        ensure!(shader.descriptors().all(|(set, ..)| set == 0), Binding, "{label} must have all its bindings in set 0");
         let pipeline = GraphicsPipeline::fullscreen(device, label, &shader)?;
         let feeds = shader.bindings().map(|(binding, name)| Ok((binding, feed(&shader, binding, name)?)));
         let feeds = feeds.collect::<Result<_>>()?;
