@@ -35,6 +35,7 @@
 #![allow(unsafe_code)]
 
 mod command;
+mod compare;
 mod device;
 mod format;
 pub(crate) mod host_memory;
@@ -46,6 +47,7 @@ mod profile;
 mod resource;
 mod staged;
 mod sync;
+mod vulkan_enum;
 
 pub use ash;
 pub use command::compute::{ComputeDesc, ComputePass, Dispatch, Groups};
@@ -57,6 +59,7 @@ pub use command::rendering::PassDesc;
 pub use command::submission::{Fate, Receipt};
 pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
 pub use command::usage::Use;
+pub use compare::Compare;
 pub use device::adapter::Adapter;
 pub use device::adopt::RawDevice;
 pub use device::extensions::Extensions;
@@ -72,9 +75,7 @@ pub use format::{Clear, Format, FormatSupport, Numeric};
 pub use ping_pong::{PingPong, Resize, Step};
 pub use pipeline::compute::{ComputePipeline, ComputePipelineDesc};
 pub use pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
-pub use pipeline::raster_state::{
-    Blend, Channels, Compare, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology,
-};
+pub use pipeline::raster_state::{Blend, Channels, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology};
 pub use pipeline::reflect::{Field, Stage};
 pub use pipeline::shader::Shader;
 pub(crate) use pipeline::shader::built_in;
@@ -96,8 +97,10 @@ pub use resource::binding::Binding;
 pub use resource::buffer::{Buffer, BufferSlice};
 pub use resource::framebuffer::{Framebuffer, FramebufferDesc};
 pub use resource::image::Image;
-pub use resource::image_desc::{ImageDesc, ImageUsage};
+pub use resource::image_desc::{ImageDesc, ImageKind, ImageUsage};
 pub use resource::sampler::{Filter, Sampler, Wrap};
+pub use resource::sampler_desc::{AddressMode, Border, SamplerDesc};
 pub use resource::target::Target;
 pub use staged::{Outbox, Staged};
 pub use sync::access::{Access, Dependency};
+pub use sync::subresources::Subresources;

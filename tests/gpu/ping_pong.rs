@@ -154,7 +154,8 @@ fn a_resize_anchors_scales_or_clears() {
 #[test]
 fn every_colour_format_can_be_seeded_and_scaled() {
     with_gpu(|gpu| {
-        for &format in Format::ALL.iter().filter(|format| !format.is_depth()) {
+        let adapter = gpu.device.adapter().clone();
+        for &format in Format::ALL.iter().filter(|&&format| !format.is_depth() && adapter.support(format).blit_to) {
             let bytes = vec![0x3c_u8; format.bytes() as usize];
             let ring = seeded(gpu, Extent::new(1, 1), format, &bytes)?;
             gpu.frame(|frame| ring.resize_with(frame, Extent::new(2, 1), Resize::Scale))?;

@@ -119,6 +119,15 @@ impl Gpu {
         ComputePipeline::new(&self.device, &ComputePipelineDesc::new("test", &glsl(Stage::Compute, source)))
     }
 
+    /// The value of `vec4(arguments)` in a fragment shader that has these declarations.
+    pub fn evaluate(&mut self, declarations: &str, arguments: &str, bindings: &[Binding]) -> Result<[f32; 4]> {
+        let main = format!("layout(location = 0) out vec4 value; void main() {{ value = vec4({arguments}); }}");
+        let pipeline = self.fullscreen(&format!("{declarations}\n{main}"))?;
+        let target = self.image("value", 1, 1, Format::Rgba32Float)?;
+        self.frame(|frame| frame.fullscreen_pass(&pipeline, &target, bindings, &[]))?;
+        Ok(self.read(&target)?[0])
+    }
+
     /// A nearest-sampled texture of one colour.
     pub fn solid(&mut self, width: u32, height: u32, color: [u8; 4]) -> Result<Texture> {
         self.painter.add_texture_with(&Bitmap::from_fn(Extent::new(width, height), |_, _| color), &TextureDesc::NEAREST)

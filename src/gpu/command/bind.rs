@@ -40,6 +40,7 @@ impl PassRecorder<'_> {
                 for &element in elements {
                     contents.descriptors.push(site.describe(element)?);
                 }
+                site.check_samplings(elements)?;
             }
             // SAFETY: `describe` has checked each resource against its binding, and that the pass declares and so holds
             // it.

@@ -7,7 +7,6 @@ use crate::error::{Error, misuse};
 use crate::gpu::pipeline::layout::LayoutBinding;
 use crate::gpu::pipeline::reflect::Slot;
 use crate::gpu::resource::binding::Binding;
-use crate::gpu::resource::sampler::Sampler;
 
 /// One binding of one pipeline in one pass. `Display` names it in an error.
 pub(super) struct BindingSite<'a, 'p> {
@@ -35,15 +34,5 @@ impl BindingSite<'_, '_> {
             _ => format!("a Binding::Set, which is at index {set} of a list of sets"),
         };
         misuse!(Binding, "{self} was given {given:?}; put {fix} at index {binding} of {list}")
-    }
-
-    /// The samplers at other bindings that the shaders sample this texture with.
-    pub fn samplers(&self) -> impl Iterator<Item = Sampler> {
-        let slots = self.binding.descriptor.samplers.iter();
-        let given = slots.flat_map(|slot| Binding::elements(Binding::set(self.bindings, slot.set), slot.binding));
-        given.filter_map(|binding| match *binding {
-            Binding::Sampler(sampler) | Binding::Sampled(_, sampler) => Some(sampler),
-            _ => None,
-        })
     }
 }

@@ -2,10 +2,9 @@
 
 use ash::vk::{self, PipelineStageFlags2 as Stages};
 
-use super::copy::{DESTINATION_LAYOUT, SOURCE_LAYOUT, check_rect, first_subresource, transfer_read, transfer_write};
+use super::copy::{CopyBox, DESTINATION_LAYOUT, SOURCE_LAYOUT, check_rect, transfer_read, transfer_write};
 use super::frame::Frame;
-use crate::error::{Result, ensure};
-use crate::geometry::Extent;
+use crate::error::{Error, Result, ensure};
 use crate::gpu::resource::image::Image;
 use crate::gpu::resource::sampler::Filter;
 
@@ -13,7 +12,7 @@ impl Frame<'_> {
     /// Stretches all of one colour image over all of another, with the filter of the first one's own sampler.
     ///
     /// The formats may differ, if both hold floats, both signed or both unsigned integers. Only the first layer and
-    /// mip level are copied.
+    /// mip level are copied; a [`view`](Image::view) chooses others.
     pub fn blit_image(&mut self, from: &Image, to: &Image) -> Result<()> {
         let are_colors = !from.format().is_depth() && !to.format().is_depth();
         ensure!(
@@ -26,25 +25,53 @@ impl Frame<'_> {
             FormatMismatch,
             "cannot blit {from:?} to {to:?}, as only one holds linear light; convert it with an empty effects::Chain"
         );
+        let smooth = from.sampler().filter == Filter::Linear && from.extent() != to.extent();
+        self.blit(&from.first_picture(), &to.first_picture(), smooth)
+    }
+
+    /// Fills each mip level of a colour image after the first by halving the one before, in all its layers.
+    ///
+    /// Texels are averaged if the device can filter the format, in linear light if that is an sRGB format. Otherwise, as
+    /// for integers, the nearest one is taken.
+    #[doc(alias("mipmap", "mip chain"))]
+    pub fn generate_mipmaps(&mut self, image: &Image) -> Result<()> {
+        let format = image.format();
+        ensure!(
+            !format.is_depth() && !format.is_compressed(),
+            FormatMismatch,
+            "cannot generate the mip levels of {image:?}; draw each level of depth, and upload each of compressed blocks"
+        );
+        for level in 1..image.desc().levels {
+            self.blit(&image.level(level - 1)?, &image.level(level)?, true)?;
+        }
+        Ok(())
+    }
+
+    /// Both must be one level of colour, with the same type of number. Unless both are 3D, they must have as many layers.
+    fn blit(&mut self, from: &Image, to: &Image, smooth: bool) -> Result<()> {
         check_rect("blit", from, from.extent().rect(), 0)?;
         check_rect("blit to", to, to.extent().rect(), 0)?;
+        if !from.support().blit_from || !to.support().blit_to {
+            let (side, format) = if to.support().blit_to { ("from", from.format()) } else { ("to", to.format()) };
+            let problem = format!("the device cannot blit {side} {format:?}");
+            return Err(Error::Unsupported(format!("cannot blit {from:?} to {to:?}: {problem}; use another format")));
+        }
 
-        let subresource = first_subresource(vk::ImageAspectFlags::COLOR);
+        let source = CopyBox::level(from, 0);
+        let destination = CopyBox::level(to, 0);
         let regions = [vk::ImageBlit {
-            src_subresource: subresource,
-            src_offsets: corners(from.extent()),
-            dst_subresource: subresource,
-            dst_offsets: corners(to.extent()),
+            src_subresource: source.subresource,
+            src_offsets: source.corners(),
+            dst_subresource: destination.subresource,
+            dst_offsets: destination.corners(),
         }];
-        let filters = from.sampler().filter == Filter::Linear && from.support().filter && from.extent() != to.extent();
-        let filter = if filters { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-        let whole = to.desc().is_filled_by(to.extent().area());
-        let uses = [transfer_write(Stages::BLIT, to, whole), transfer_read(Stages::BLIT, from)];
+        let filter = if smooth && from.support().filter { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let uses = [transfer_write(Stages::BLIT, to, true), transfer_read(Stages::BLIT, from)];
         self.record_transfer("blit to", &uses, |encoder| {
             let device = encoder.device().raw();
             let commands = encoder.commands();
-            // SAFETY: the images are distinct, single-sampled and in these layouts. Vulkan requires every colour
-            // `Format` to blit both ways, and the filter is linear only where the device has that.
+            // SAFETY: the images do not overlap, are single-sampled and have these layouts. The device can blit both
+            // formats, and the filter is linear only where the device has that.
             unsafe {
                 device.cmd_blit_image(
                     commands,
@@ -58,8 +85,4 @@ impl Frame<'_> {
             }
         })
     }
-}
-
-fn corners(extent: Extent) -> [vk::Offset3D; 2] {
-    [vk::Offset3D::default(), vk::Offset3D { x: extent.width as i32, y: extent.height as i32, z: 1 }]
 }

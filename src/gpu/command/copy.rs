@@ -1,6 +1,7 @@
 //! The transfer commands in Vulkan's terms, which first uses, uploads, copies and readbacks share.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use ash::vk::{self, AccessFlags2 as AccessMask, ImageLayout, PipelineStageFlags2 as Stages};
 use smallvec::SmallVec;
@@ -13,6 +14,7 @@ use crate::gpu::format::Clear;
 use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::Buffer;
 use crate::gpu::resource::image::Image;
+use crate::gpu::resource::image_desc::ImageKind;
 
 /// The layout of an image that a transfer reads.
 pub(super) const SOURCE_LAYOUT: ImageLayout = ImageLayout::TRANSFER_SRC_OPTIMAL;
@@ -48,30 +50,68 @@ impl TransferName {
     }
 }
 
-/// The first layer of the first mip level.
-pub(super) fn first_subresource(aspect_mask: vk::ImageAspectFlags) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers { aspect_mask, mip_level: 0, base_array_layer: 0, layer_count: 1 }
+/// A rectangle in some layers of one mip level, as Vulkan's copies name it. It hides two things: that a view counts
+/// from its own first level and layer, and that the layers of a 3D image are a range of z.
+#[derive(Clone, Copy)]
+pub(super) struct CopyBox {
+    pub subresource: vk::ImageSubresourceLayers,
+    pub offset: vk::Offset3D,
+    pub extent: vk::Extent3D,
 }
 
-pub(super) fn offset_3d(rect: Rect) -> vk::Offset3D {
-    vk::Offset3D { x: rect.x, y: rect.y, z: 0 }
+impl CopyBox {
+    /// Every aspect of a part of `image`, which must have it.
+    pub fn new(image: &Image, level: u32, layers: Range<u32>, rect: Rect) -> Self {
+        let shown = image.shown();
+        let first = shown.first_layer + layers.start;
+        let count = layers.end - layers.start;
+        let subresource = vk::ImageSubresourceLayers::default()
+            .aspect_mask(image.format().aspects())
+            .mip_level(shown.first_level + level);
+        let offset = vk::Offset3D { x: rect.x, y: rect.y, z: 0 };
+        let extent = vk::Extent3D { width: rect.width, height: rect.height, depth: 1 };
+        if image.kind() == ImageKind::D3 {
+            Self {
+                subresource: subresource.layer_count(1),
+                offset: offset.z(first as i32),
+                extent: extent.depth(count),
+            }
+        } else {
+            Self { subresource: subresource.base_array_layer(first).layer_count(count), offset, extent }
+        }
+    }
+
+    /// All of one level of `image`.
+    pub fn level(image: &Image, level: u32) -> Self {
+        let desc = image.desc();
+        Self::new(image, level, 0..desc.level_layers(level), desc.level_extent(level).rect())
+    }
+
+    /// A copy between the box and tightly packed bytes at `offset`.
+    pub fn with_buffer(self, offset: u64) -> vk::BufferImageCopy {
+        vk::BufferImageCopy::default()
+            .buffer_offset(offset)
+            .image_subresource(self.subresource)
+            .image_offset(self.offset)
+            .image_extent(self.extent)
+    }
+
+    /// Two opposite corners, as a blit takes them.
+    pub fn corners(self) -> [vk::Offset3D; 2] {
+        let vk::Offset3D { x, y, z } = self.offset;
+        let vk::Extent3D { width, height, depth } = self.extent;
+        [self.offset, vk::Offset3D { x: x + width as i32, y: y + height as i32, z: z + depth as i32 }]
+    }
 }
 
-pub(super) fn extent_3d(rect: Rect) -> vk::Extent3D {
-    vk::Extent3D { width: rect.width, height: rect.height, depth: 1 }
-}
-
-/// A copy between tightly packed bytes at `offset` and a rectangle of an image.
-pub(super) fn buffer_image_copy(
-    offset: u64,
-    subresource: vk::ImageSubresourceLayers,
-    rect: Rect,
-) -> vk::BufferImageCopy {
-    vk::BufferImageCopy::default()
-        .buffer_offset(offset)
-        .image_subresource(subresource)
-        .image_offset(offset_3d(rect))
-        .image_extent(extent_3d(rect))
+/// Checks that `image` is whole subresources, which are the least that a clear can have.
+pub(super) fn check_not_slice(verb: &str, image: &Image) -> Result<()> {
+    ensure!(
+        !image.is_slice(),
+        Value,
+        "cannot {verb} {image:?}, which is only some depth slices; {verb} the whole level, or draw to each slice"
+    );
+    Ok(())
 }
 
 /// Checks that `rect` can be copied to or from this level of `image`.
@@ -81,10 +121,23 @@ pub(super) fn check_rect(verb: &str, image: &Image, rect: Rect, level: u32) -> R
     ensure!(!rect.is_empty(), Empty, "cannot {verb} {rect} of {image:?}: it has no pixels");
     let inside = level < desc.levels && desc.level_extent(level).rect().contains(rect);
     ensure!(inside, OutOfBounds, "cannot {verb} {rect} of {image:?}: it reaches outside level {level}");
+
+    let block = desc.format.block();
+    let edge = desc.level_extent(level);
+    let is_aligned = |start: i32, length: u32, block: u32, edge: u32| {
+        let end = start as u32 + length;
+        (start as u32).is_multiple_of(block) && (end.is_multiple_of(block) || end == edge)
+    };
+    ensure!(
+        is_aligned(rect.x, rect.width, block.width, edge.width)
+            && is_aligned(rect.y, rect.height, block.height, edge.height),
+        Value,
+        "cannot {verb} {rect} of {image:?}: it cuts through blocks of {block}; align it to them, or to the edge"
+    );
     Ok(())
 }
 
-/// Records a clear of all of `image`.
+/// Records a clear of all the subresources of `image`.
 ///
 /// # Safety
 /// The image must be in [`DESTINATION_LAYOUT`], and `value` must fit its format.
@@ -92,7 +145,7 @@ pub(super) unsafe fn cmd_clear_image(encoder: &Encoder, image: &Image, value: Cl
     let device = encoder.device().raw();
     let commands = encoder.commands();
     let value = value.raw(image.is_linear_light());
-    let ranges = [image.all_subresources()];
+    let ranges = [image.raw_range(image.subresources())];
     // SAFETY: by the caller's promise, which also says which member of the union was set.
     unsafe {
         if image.format().is_depth() {
@@ -122,7 +175,7 @@ pub(super) unsafe fn cmd_copy_buffer(encoder: &mut Encoder, from: vk::Buffer, to
 /// Records a copy from a buffer to an image.
 ///
 /// # Safety
-/// The image must be in [`DESTINATION_LAYOUT`]. The regions must be inside both, at offsets of whole pixels, and must
+/// The image must be in [`DESTINATION_LAYOUT`]. The regions must be inside both, at offsets of whole blocks, and must
 /// not overlap in the image. The frame must hold both.
 pub(super) unsafe fn cmd_copy_buffer_to_image(
     encoder: &mut Encoder,

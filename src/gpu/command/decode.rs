@@ -7,7 +7,7 @@ use crate::bitmap::Bitmap;
 use crate::color::Color;
 use crate::error::{Result, ensure};
 use crate::geometry::Extent;
-use crate::gpu::format::{Format, Numeric};
+use crate::gpu::format::{Encoding, Format, Numeric};
 use crate::gpu::host_memory::{try_collect, try_vec};
 
 const PURPOSE: &str = "the data of a readback";
@@ -46,10 +46,58 @@ fn unorm(word: u32, first_bit: u32, bits: u32) -> f32 {
     ((word >> first_bit) & most) as f32 / most as f32
 }
 
+/// The unsigned float at `first_bit` of `word`. With its five bits of exponent, it is a half float cut short.
+fn small_float(word: u32, first_bit: u32, bits: u32) -> f32 {
+    const HALF_BITS_WITHOUT_SIGN: u32 = 15;
+    let field = (word >> first_bit) & ((1 << bits) - 1);
+    f16::from_bits((field << (HALF_BITS_WITHOUT_SIGN - bits)) as u16).to_f32()
+}
+
+/// The colour of three 9-bit mantissas below a shared exponent.
+fn shared_exponent_color(word: u32) -> [f32; 4] {
+    const MANTISSA_BITS: u32 = 9;
+    const EXPONENT_BIAS: i32 = 15;
+    let exponent = (word >> (3 * MANTISSA_BITS)) as i32 - EXPONENT_BIAS - MANTISSA_BITS as i32;
+    let mantissa = |index: u32| (word >> (index * MANTISSA_BITS)) & ((1 << MANTISSA_BITS) - 1);
+    let [r, g, b] = [0, 1, 2].map(|index| mantissa(index) as f32 * 2_f32.powi(exponent));
+    [r, g, b, 1.0]
+}
+
+/// A pixel whose components do not lie on byte boundaries, if the format is one of those.
+fn unpack(format: Format, pixel: &[u8]) -> Option<[f32; 4]> {
+    let word = u32::from_ne_bytes(pixel.try_into().ok()?);
+    match format {
+        Format::Rgb10A2 => Some([unorm(word, 0, 10), unorm(word, 10, 10), unorm(word, 20, 10), unorm(word, 30, 2)]),
+        Format::Rg11B10Float => {
+            Some([small_float(word, 0, 11), small_float(word, 11, 11), small_float(word, 22, 10), 1.0])
+        }
+        Format::Rgb9E5Float => Some(shared_exponent_color(word)),
+        _ => None,
+    }
+}
+
+/// One component of a format that holds floats.
+fn decode_component(encoding: Encoding, bytes: &[u8]) -> f32 {
+    match (encoding, bytes) {
+        // The lowest integer is one step past -1, and also stands for it.
+        (Encoding::Snorm, &[byte]) => (f32::from(byte as i8) / 127.0).max(-1.0),
+        (Encoding::Snorm, &[first, second]) => (f32::from(i16::from_ne_bytes([first, second])) / 32767.0).max(-1.0),
+        (Encoding::Unorm, &[first, second]) => f32::from(u16::from_ne_bytes([first, second])) / 65535.0,
+        (_, &[byte]) => f32::from(byte) / 255.0,
+        (_, &[first, second]) => f16::from_ne_bytes([first, second]).to_f32(),
+        _ => bytemuck::pod_read_unaligned(bytes),
+    }
+}
+
 impl PixelLayout {
     pub fn check_holds_floats(self) -> Result<()> {
         let format = self.format;
         ensure!(format.numeric() == Numeric::Float, FormatMismatch, "{format:?} holds integers; read it with values()");
+        ensure!(
+            !format.is_compressed(),
+            FormatMismatch,
+            "{format:?} is compressed; read its blocks with bytes(), or draw it to another image to decode it"
+        );
         Ok(())
     }
 
@@ -79,18 +127,13 @@ impl PixelLayout {
 
     /// One pixel as a shader would sample it.
     fn sample(self, pixel: &[u8]) -> [f32; 4] {
-        if self.format == Format::Rgb10A2 {
-            let word = bytemuck::pod_read_unaligned(pixel);
-            return [unorm(word, 0, 10), unorm(word, 10, 10), unorm(word, 20, 10), unorm(word, 30, 2)];
+        if let Some(rgba) = unpack(self.format, pixel) {
+            return rgba;
         }
         let mut rgba = [0.0, 0.0, 0.0, 1.0];
         let component_bytes = pixel.len() / self.format.channels() as usize;
         for (value, component) in rgba.iter_mut().zip(pixel.chunks_exact(component_bytes)) {
-            *value = match *component {
-                [byte] => f32::from(byte) / 255.0,
-                [first, second] => f16::from_ne_bytes([first, second]).to_f32(),
-                _ => bytemuck::pod_read_unaligned(component),
-            };
+            *value = decode_component(self.format.encoding(), component);
         }
         if matches!(self.format, Format::Bgra8 | Format::Bgra8Srgb) {
             rgba.swap(0, 2);

@@ -20,14 +20,15 @@ use crate::error::{Result, ensure};
 use crate::geometry::Rect;
 use crate::gpu::device::logical::Device;
 use crate::gpu::device::timeline::PresentSemaphores;
-use crate::gpu::host_memory::try_small_vec;
+use crate::gpu::host_memory::{try_reserve, try_small_vec};
 use crate::gpu::idle::{IdleClock, Moment};
 use crate::gpu::profile::log::{Barrier, FrameLog, PassKind};
 use crate::gpu::profile::profiler::{Profiler, Profiling, ScopeId};
 use crate::gpu::profile::timing::FrameTiming;
 use crate::gpu::resource::any::{HeldResource, Resource};
 use crate::gpu::resource::buffer::{BufferSlice, SliceOrigin};
-use crate::gpu::sync::state::{Contents, ResourceState};
+use crate::gpu::sync::state::Contents;
+use crate::gpu::sync::state_map::StateMap;
 use crate::gpu::sync::tracker::Tracker;
 
 /// An encoder that has never recorded more than a few times this many commands holds too little to be worth shrinking.
@@ -87,6 +88,8 @@ pub(super) struct Encoder {
     in_pass: bool,
     /// Scratch for the NUL-terminated form of a label.
     label: Vec<u8>,
+    /// Scratch for the image barriers of a pass. An image whose subresources differ in state needs several.
+    image_barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
     workload: Workload,
     /// The timeline value that frees the encoder, while the GPU may be using it.
     pending: Option<u64>,
@@ -108,6 +111,7 @@ impl Encoder {
             open_scopes: 0,
             in_pass: false,
             label: Vec::new(),
+            image_barriers: Vec::new(),
             workload: Workload::default(),
             pending: None,
         })
@@ -135,6 +139,7 @@ impl Encoder {
             self.profiler = Profiler::new(&self.device);
             self.tracker = Tracker::new();
             self.held = Vec::new();
+            self.image_barriers = Vec::new();
         }
         self.device.trim_memory(now, shrink);
         self.profiler.begin(self.commands(), profiling)
@@ -231,7 +236,7 @@ impl Encoder {
             if result.is_err() {
                 // The caller may carry on with the frame, and must not see what the pass failed to replace.
                 for replaced in uses.iter().filter(|resolved| resolved.discard) {
-                    self.state(replaced.resource).contents = Contents::Blank;
+                    self.set_contents(replaced.resource, Contents::Blank);
                 }
             }
             result
@@ -244,31 +249,44 @@ impl Encoder {
     pub fn barriers(&mut self, pass: &str, kind: PassKind, uses: &[ResolvedUse<'_>]) -> Result<()> {
         // All that can fail comes first, since a state must never move on without its barrier.
         let image_count = uses.iter().filter(|resolved| matches!(resolved.resource, Resource::Image(_))).count();
-        let mut images: SmallVec<[_; USUAL_USES]> = try_small_vec(image_count, "barriers")?;
+        let images = &mut self.image_barriers;
+        images.clear();
+        try_reserve(images, image_count, "barriers")?;
         let mut buffers: SmallVec<[_; USUAL_USES]> = try_small_vec(uses.len() - image_count, "barriers")?;
         self.log.add_pass(pass, kind, uses.len())?;
 
         for &ResolvedUse { resource, access, discard } in uses {
-            let Some(dependency) = self.state(resource).advance(access, discard) else { continue };
-            match resource {
-                Resource::Image(image) => images.push(dependency.image_barrier(image.raw(), image.all_subresources())),
-                Resource::Buffer(buffer) => buffers.push(dependency.buffer_barrier(buffer.raw())),
-            }
-            self.log.add_barrier(Barrier { resource: resource.header().label.clone(), dependency });
-            self.workload.current += 1;
+            let states = self.tracker.states(&resource.header().committed, || resource.hold());
+            let all = states.all();
+            states.advance(resource.subresources(), access, discard, |block, dependency| {
+                match resource {
+                    Resource::Image(image) => {
+                        images.push(dependency.image_barrier(image.raw(), image.raw_range(block)))
+                    }
+                    Resource::Buffer(buffer) => buffers.push(dependency.buffer_barrier(buffer.raw())),
+                }
+                let part = (block != all).then_some(block);
+                self.log.add_barrier(Barrier { resource: resource.header().label.clone(), part, dependency });
+                self.workload.current += 1;
+            });
         }
         if !images.is_empty() || !buffers.is_empty() {
-            let info = vk::DependencyInfo::default().image_memory_barriers(&images).buffer_memory_barriers(&buffers);
+            let info = vk::DependencyInfo::default().image_memory_barriers(images).buffer_memory_barriers(&buffers);
             // SAFETY: no rendering is under way, the tracker holds the resources, and it knows their true layouts.
-            unsafe { self.device.raw().cmd_pipeline_barrier2(self.commands(), &info) };
+            unsafe { self.device.raw().cmd_pipeline_barrier2(self.pool.buffer(), &info) };
         }
         Ok(())
     }
 
-    /// The state of `resource`, which must be this device's, at the point that has been recorded up to. From here on,
-    /// the encoder keeps it alive.
-    pub fn state(&mut self, resource: Resource<'_>) -> &mut ResourceState {
-        self.tracker.state(&resource.header().committed, || resource.hold())
+    /// The states of all of `resource`, even if it is a view, at the point that has been recorded up to. It must be this
+    /// device's. From here on, the encoder keeps it alive.
+    pub fn states(&mut self, resource: Resource<'_>) -> &mut StateMap {
+        self.tracker.states(&resource.header().committed, || resource.hold())
+    }
+
+    /// Notes what the subresources of `resource` now hold.
+    pub fn set_contents(&mut self, resource: Resource<'_>, contents: Contents) {
+        self.states(resource).update(resource.subresources(), |state| state.contents = contents);
     }
 }
 

@@ -8,9 +8,9 @@ use std::fmt::Display;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::copy::TransferName;
+use super::copy::{TransferName, check_not_slice};
 use super::encoder::Encoder;
-use super::first_use::initialize;
+use super::first_use::{initialize, upload_before_replacing};
 use super::submission::Receipt;
 use super::usage::{PassUses, ResolvedUse};
 use crate::error::{Error, Result, ensure, misuse};
@@ -127,7 +127,14 @@ impl<'q> Frame<'q> {
     pub fn reset<'r>(&mut self, resource: impl Into<Resource<'r>>) -> Result<()> {
         let resource = resource.into();
         self.check_usable("reset", resource)?;
-        self.encoder.state(resource).contents = Contents::Blank;
+        if let Resource::Image(image) = resource {
+            check_not_slice("reset", image)?;
+        }
+        if !resource.is_whole() {
+            self.check_outside_pass()?;
+        }
+        upload_before_replacing(self.encoder, resource)?;
+        self.encoder.set_contents(resource, Contents::Blank);
         Ok(())
     }
 
@@ -217,8 +224,12 @@ impl Frame<'_> {
             self.check_usable(pass, resolved.resource)?;
         }
         self.check_outside_pass()?;
-        for kept in uses.iter().filter(|resolved| !resolved.discard) {
-            initialize(self.encoder, kept.resource)?;
+        for resolved in uses {
+            if resolved.discard {
+                upload_before_replacing(self.encoder, resolved.resource)?;
+            } else {
+                initialize(self.encoder, resolved.resource)?;
+            }
         }
         Ok(())
     }
@@ -235,9 +246,10 @@ impl Frame<'_> {
         self.device().check_owns(&header.device, pass, label)
     }
 
-    /// What `image`, which must be this device's, holds at the point that has been recorded up to.
+    /// What the first subresource of `image`, which must be this device's, holds at the point recorded up to.
     pub(super) fn contents(&mut self, image: &Image) -> Contents {
-        self.encoder.state(image.into()).contents
+        let range = image.subresources();
+        self.encoder.states(image.into()).get(range.first_level, range.first_layer).contents
     }
 
     /// See [`Encoder::locate`].
@@ -261,7 +273,8 @@ impl Frame<'_> {
     /// Makes the first barrier on a swapchain image follow the wait for its acquire.
     pub(in crate::gpu) fn follow_acquire(&mut self, image: &Image) {
         let wait = Access { stages: ACQUIRE_WAIT_STAGE, ..Access::default() };
-        self.encoder.state(image.into()).history = AccessHistory::after(wait);
+        let states = self.encoder.states(image.into());
+        states.update(image.subresources(), |state| state.history = AccessHistory::after(wait));
     }
 
     /// Submits the commands that draw to the window, and returns the timeline value that they signal.

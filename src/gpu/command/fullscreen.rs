@@ -49,7 +49,7 @@ impl Frame<'_> {
 /// The declaration that `binding` needs, if a shader accesses it in this way.
 fn use_of(binding: Binding<'_>, access: AccessMask) -> Option<Use<'_>> {
     let storage: Resource<'_> = match binding {
-        Binding::Sampled(image, _) => return Some(Use::sampled(image)),
+        Binding::Sampled(image, _) | Binding::SampledWith(image, _) => return Some(Use::sampled(image)),
         Binding::Storage(image) => image.into(),
         Binding::Buffer(BufferSlice { origin: SliceOrigin::Buffer(buffer), .. }) => {
             if access == AccessMask::UNIFORM_READ {

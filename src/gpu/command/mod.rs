@@ -3,6 +3,7 @@
 mod arena;
 mod bind;
 mod bind_image;
+mod bind_sampling;
 mod bind_site;
 mod blit;
 pub(super) mod compute;

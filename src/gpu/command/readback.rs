@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 use bytemuck::Pod;
 
-use super::copy::{SOURCE_LAYOUT, buffer_image_copy, check_rect, first_subresource, transfer_read, transfer_write};
+use super::copy::{CopyBox, SOURCE_LAYOUT, check_rect, transfer_read, transfer_write};
 use super::decode::{PixelLayout, copy_as, unpack_depth};
 use super::frame::Frame;
 use super::submission::Receipt;
@@ -29,7 +29,8 @@ pub struct Readback {
 }
 
 impl Frame<'_> {
-    /// Copies `image` to the host: its first layer and level, and of a depth-stencil image the depth, as `f32`.
+    /// Copies `image` to the host: its first layer and level, and of a depth-stencil image the depth, as `f32`. A
+    /// [`view`](Image::view) chooses another layer or level.
     pub fn read_image(&mut self, image: &Image) -> Result<Readback> {
         self.read_rect(image, image.extent().rect())
     }
@@ -46,7 +47,7 @@ impl Frame<'_> {
                 vk::Format::D24_UNORM_S8_UINT | vk::Format::X8_D24_UNORM_PACK32
             ),
         };
-        self.read_aspect(image, rect, format.aspects() & !vk::ImageAspectFlags::STENCIL, pixels)
+        self.read_aspect(image, rect, format.first_aspect(), pixels)
     }
 
     /// Copies the stencil of a depth-stencil image to the host, as one byte a pixel.
@@ -92,9 +93,12 @@ impl Frame<'_> {
         pixels: PixelLayout,
     ) -> Result<Readback> {
         check_rect("read", image, rect, 0)?;
-        let size = rect.extent().area() * u64::from(pixels.format.bytes());
+        let image = &image.first_picture();
+        let size = pixels.format.bytes_for(rect.extent());
         let buffer = Buffer::for_readback(self.device(), "readback", size)?;
-        let regions = [buffer_image_copy(0, first_subresource(aspect), rect)];
+        let mut source = CopyBox::new(image, 0, 0..1, rect);
+        source.subresource.aspect_mask = aspect;
+        let regions = [source.with_buffer(0)];
         let uses = [transfer_read(Stages::COPY, image), transfer_write(Stages::COPY, &buffer, true)];
         self.record_transfer("read", &uses, |encoder| {
             let device = encoder.device().raw();

@@ -96,6 +96,11 @@ impl<'p> PassRecorder<'p> {
         self.bound_layout = vk::PipelineLayout::null();
     }
 
+    /// How the pass declared `resource`, if it did.
+    pub fn declared_access(&self, resource: Resource<'_>) -> Option<Access> {
+        self.declarations.access_to(resource)
+    }
+
     /// Checks that the pass's barriers cover `access` to `resource`.
     pub fn check_declared(&self, place: &dyn Display, resource: Resource<'_>, access: Access) -> Result<()> {
         let declared = self.declarations.access_to(resource);

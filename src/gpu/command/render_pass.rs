@@ -129,6 +129,12 @@ impl<'p> RenderPass<'p> {
             "pass '{}' has no stencil; add Format::DepthStencil to its target",
             self.recorder.name
         );
+        ensure!(
+            !self.formats.read_only_depth,
+            Feedback,
+            "pass '{}' cannot clear a stencil that is read-only; drop with_read_only_depth()",
+            self.recorder.name
+        );
         let rect = rect.intersect(self.extent.rect());
         if rect.is_empty() {
             return Ok(());

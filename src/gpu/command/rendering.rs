@@ -11,7 +11,7 @@ use super::encoder::Encoder;
 use super::frame::Frame;
 use super::recorder::PassRecorder;
 use super::render_pass::{Draw, RenderPass, rect_2d};
-use super::usage::{PassUses, ResolvedUse, Use};
+use super::usage::{PassUses, READ_ONLY_DEPTH_LAYOUT, ResolvedUse, Use};
 use crate::error::{Result, ensure};
 use crate::geometry::Extent;
 use crate::gpu::pipeline::graphics::GraphicsPipelineDesc;
@@ -21,7 +21,6 @@ use crate::gpu::resource::attachment::{Load, Store};
 use crate::gpu::resource::attachment_set::{AttachmentSet, RenderAttachment, USUAL_COLORS};
 use crate::gpu::resource::image::Image;
 use crate::gpu::resource::target::Target;
-use crate::gpu::resource::view::ViewKind;
 use crate::gpu::sync::access::Access;
 use crate::gpu::sync::state::Contents;
 
@@ -76,6 +75,9 @@ impl Frame<'_> {
         );
         for (index, attachment) in sets.iter_mut().flat_map(AttachmentSet::attachments_mut) {
             attachment.load = self.choose_load(desc, index, attachment)?;
+            if attachment.read_only {
+                uses.sample_as_read_only_depth(attachment.image);
+            }
             attachment_uses(attachment).try_for_each(|resolved| uses.add(name, resolved))?;
         }
 
@@ -94,6 +96,10 @@ impl Frame<'_> {
     /// The load operation that the pass asks for, or a clear if it would keep contents that do not exist.
     fn choose_load(&mut self, desc: &PassDesc<'_>, index: usize, attachment: &RenderAttachment<'_>) -> Result<Load> {
         let name = desc.name;
+        if attachment.read_only {
+            self.prepare_to_test(desc, index, attachment)?;
+            return Ok(Load::Keep);
+        }
         let load = desc.loads.get(index).copied().or(desc.load).unwrap_or(attachment.load);
         let image = attachment.visible.unwrap_or(attachment.image);
         load.check(format_args!("pass '{name}', attachment {index} ('{}')", image.label()), image.format())?;
@@ -101,6 +107,18 @@ impl Frame<'_> {
             return Ok(Load::Clear);
         }
         Ok(load)
+    }
+
+    /// Gets a read-only attachment ready. No load operation can clear it, so if it is blank, a pass before this does.
+    fn prepare_to_test(&mut self, desc: &PassDesc<'_>, index: usize, attachment: &RenderAttachment<'_>) -> Result<()> {
+        let name = desc.name;
+        let load = desc.loads.get(index).copied().unwrap_or(Load::Keep);
+        ensure!(load == Load::Keep, Value, "pass '{name}': read-only depth cannot have Load::{load:?}; use Load::Keep");
+        if !self.prepare_to_keep(name, attachment)? {
+            // An MSAA image may still hold what was drawn before its visible image was reset.
+            self.reset(attachment.image)?;
+        }
+        Ok(())
     }
 
     /// Whether an attachment has contents to load. An MSAA image first catches up with what was done elsewhere to the
@@ -133,8 +151,11 @@ impl Frame<'_> {
     }
 }
 
-fn attachment_layout(image: &Image) -> ImageLayout {
-    if image.format().is_depth() {
+/// The layout of an attachment, and of the image that it resolves to.
+fn attachment_layout(attachment: &RenderAttachment<'_>) -> ImageLayout {
+    if attachment.read_only {
+        READ_ONLY_DEPTH_LAYOUT
+    } else if attachment.image.format().is_depth() {
         ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
     } else {
         ImageLayout::COLOR_ATTACHMENT_OPTIMAL
@@ -143,7 +164,7 @@ fn attachment_layout(image: &Image) -> ImageLayout {
 
 /// What a pass does to an attachment, and to the image that it resolves to.
 fn attachment_uses<'a>(attachment: &RenderAttachment<'a>) -> impl Iterator<Item = ResolvedUse<'a>> + use<'a> {
-    let layout = attachment_layout(attachment.image);
+    let layout = attachment_layout(attachment);
     let keeps = attachment.load == Load::Keep;
     // Every resolve, even of depth, reads and writes as a colour attachment does.
     let color_write = Access::new(Stages::COLOR_ATTACHMENT_OUTPUT, AccessMask::COLOR_ATTACHMENT_WRITE, layout);
@@ -151,7 +172,10 @@ fn attachment_uses<'a>(attachment: &RenderAttachment<'a>) -> impl Iterator<Item 
     let mut access = color_write;
     if attachment.image.format().is_depth() {
         access.stages = Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS;
-        access.mask = AccessMask::DEPTH_STENCIL_ATTACHMENT_READ | AccessMask::DEPTH_STENCIL_ATTACHMENT_WRITE;
+        access.mask = AccessMask::DEPTH_STENCIL_ATTACHMENT_READ;
+        if !attachment.read_only {
+            access.mask |= AccessMask::DEPTH_STENCIL_ATTACHMENT_WRITE;
+        }
         if attachment.resolve_target().is_some() {
             access.stages |= Stages::COLOR_ATTACHMENT_OUTPUT;
             access.mask |= AccessMask::COLOR_ATTACHMENT_READ;
@@ -178,12 +202,14 @@ fn attachment_info(attachment: &Option<RenderAttachment<'_>>) -> Result<vk::Rend
         Load::Discard => (vk::AttachmentLoadOp::DONT_CARE, image.clear_value()),
     };
     let store_op = match attachment.store {
+        // Both of the others count as writes, which would race with the shaders that sample it.
+        _ if attachment.read_only => vk::AttachmentStoreOp::NONE,
         Store::Keep => vk::AttachmentStoreOp::STORE,
         Store::Discard => vk::AttachmentStoreOp::DONT_CARE,
     };
     let info = vk::RenderingAttachmentInfo::default()
-        .image_view(image.view(ViewKind::Attachment)?)
-        .image_layout(attachment_layout(image))
+        .image_view(image.attachment_view()?)
+        .image_layout(attachment_layout(attachment))
         .load_op(load_op)
         .store_op(store_op)
         .clear_value(clear.raw(image.is_linear_light()));
@@ -192,8 +218,8 @@ fn attachment_info(attachment: &Option<RenderAttachment<'_>>) -> Result<vk::Rend
     let averages = resolved.format().is_float_color();
     Ok(info
         .resolve_mode(if averages { vk::ResolveModeFlags::AVERAGE } else { vk::ResolveModeFlags::SAMPLE_ZERO })
-        .resolve_image_view(resolved.view(ViewKind::Attachment)?)
-        .resolve_image_layout(attachment_layout(resolved)))
+        .resolve_image_view(resolved.attachment_view()?)
+        .resolve_image_layout(attachment_layout(attachment)))
 }
 
 /// The barriers for `attachment_uses` must have been recorded.
@@ -217,12 +243,12 @@ fn begin_rendering(encoder: &Encoder, set: &AttachmentSet<'_>, extent: Extent) -
 fn end_rendering(encoder: &mut Encoder, set: &AttachmentSet<'_>) {
     // SAFETY: it follows `begin_rendering`.
     unsafe { encoder.device().raw().cmd_end_rendering(encoder.commands()) };
-    for attachment in set.attachments() {
+    for attachment in set.attachments().filter(|attachment| !attachment.read_only) {
         if attachment.store == Store::Discard {
-            encoder.state(attachment.image.into()).contents = Contents::Blank;
+            encoder.set_contents(attachment.image.into(), Contents::Blank);
         }
         if let Some(visible) = attachment.visible {
-            encoder.state(visible.into()).contents = Contents::Resolved;
+            encoder.set_contents(visible.into(), Contents::Resolved);
         }
     }
 }

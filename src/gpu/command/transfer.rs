@@ -5,8 +5,8 @@ use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::copy::{
-    DESTINATION_LAYOUT, SOURCE_LAYOUT, buffer_image_copy, check_rect, cmd_clear_image, cmd_copy_buffer,
-    cmd_copy_buffer_to_image, extent_3d, first_subresource, offset_3d, transfer_read, transfer_write,
+    CopyBox, DESTINATION_LAYOUT, SOURCE_LAYOUT, check_not_slice, check_rect, cmd_clear_image, cmd_copy_buffer,
+    cmd_copy_buffer_to_image, transfer_read, transfer_write,
 };
 use super::frame::Frame;
 use super::overlap::{Area, any_overlap};
@@ -17,6 +17,7 @@ use crate::gpu::format::Clear;
 use crate::gpu::host_memory::try_small_vec;
 use crate::gpu::resource::buffer::{Buffer, BufferSlice, SliceOrigin};
 use crate::gpu::resource::image::Image;
+use crate::gpu::resource::image_desc::ImageKind;
 
 /// A copy with more regions than this costs an allocation.
 const USUAL_REGIONS: usize = 16;
@@ -26,11 +27,11 @@ const USUAL_REGIONS: usize = 16;
 pub struct ImageWrite<'a> {
     /// The pixels to replace.
     pub rect: Rect,
-    /// The array layer.
+    /// The array layer, or the depth slice of a 3D image.
     pub layer: u32,
     /// The mip level.
     pub level: u32,
-    /// Tightly packed rows in the image's format.
+    /// Tightly packed rows of pixels in the image's format, or of blocks if that is compressed.
     pub data: &'a [u8],
 }
 
@@ -77,6 +78,7 @@ impl Frame<'_> {
         if let Some(problem) = value.mismatch(image.format()) {
             return Err(misuse!(ClearType, "clearing '{}': {problem}", image.label()));
         }
+        check_not_slice("clear", image)?;
         // SAFETY: the barrier has put the image in the layout, and the value is checked above.
         self.record_transfer("clear", &[transfer_write(Stages::CLEAR, image, true)], |encoder| unsafe {
             cmd_clear_image(encoder, image, value);
@@ -142,17 +144,15 @@ impl Frame<'_> {
     pub fn write_image(&mut self, image: &Image, writes: &[ImageWrite<'_>]) -> Result<()> {
         let desc = image.desc();
         ensure!(!desc.format.is_depth(), FormatMismatch, "{image:?} is depth, which cannot be uploaded; draw it");
-        let pixel_bytes = u64::from(desc.format.bytes());
         let mut regions: SmallVec<[_; USUAL_REGIONS]> = try_small_vec(writes.len(), "the regions of a copy")?;
         let mut total = 0;
         for &ImageWrite { rect, layer, level, data } in writes {
             check_rect("write", image, rect, level)?;
-            ensure!(layer < desc.layers, OutOfBounds, "{image:?} has no layer {layer}");
+            ensure!(layer < desc.level_layers(level), OutOfBounds, "{image:?} has no layer {layer}");
             let given = data.len() as u64;
-            let needed = rect.extent().area() * pixel_bytes;
+            let needed = desc.format.bytes_for(rect.extent());
             ensure!(given == needed, SizeMismatch, "{rect} of {image:?} takes {needed} bytes, but {given} were given");
-            let subresource = first_subresource(vk::ImageAspectFlags::COLOR).mip_level(level).base_array_layer(layer);
-            regions.push(buffer_image_copy(total, subresource, rect));
+            regions.push(CopyBox::new(image, level, layer..layer + 1, rect).with_buffer(total));
             total += given;
         }
         let areas = writes.iter().map(|&ImageWrite { level, layer, rect, .. }| Area { level, layer, rect });
@@ -163,9 +163,9 @@ impl Frame<'_> {
 
         let (source, start) = self.upload_pieces(total, writes.iter().map(|write| write.data))?;
         regions.iter_mut().for_each(|region| region.buffer_offset += start);
-        let uses = [transfer_write(Stages::COPY, image, desc.is_filled_by(total / pixel_bytes))];
+        let uses = [transfer_write(Stages::COPY, image, total == desc.bytes())];
         // SAFETY: the barrier has put the image in the layout. The regions are checked above, and each starts a whole
-        // number of pixels after the upload does, whose alignment suits every format.
+        // number of blocks after the upload does, whose alignment suits every format.
         self.record_transfer("upload", &uses, |encoder| unsafe {
             cmd_copy_buffer_to_image(encoder, source, image, &regions);
         })
@@ -184,9 +184,10 @@ impl Frame<'_> {
         Ok((self.locate(&"an upload", upload)?, upload.offset))
     }
 
-    /// Copies all of an image, or the `part` given, into another of the same format.
+    /// Copies the first mip level of an image, or the `part` given, into another of the same format. They may be views
+    /// of one image, if they do not overlap.
     pub fn copy_image(&mut self, from: &Image, to: &Image, part: Option<ImageCopy>) -> Result<()> {
-        check_same_format(from, to)?;
+        check_alike(from, to)?;
         let fits = part.is_some() || from.extent() == to.extent();
         ensure!(fits, SizeMismatch, "cannot copy all of {from:?} to {to:?}; name a part, or draw it to scale it");
         let part = part.unwrap_or(ImageCopy { from: from.extent().rect(), to: [0, 0] });
@@ -197,7 +198,7 @@ impl Frame<'_> {
     /// Copies many rectangles of one image into another of the same format, as one pass. They may overlap in `from`,
     /// but not in `to`. With no regions, nothing is recorded.
     pub fn copy_image_regions(&mut self, from: &Image, to: &Image, regions: &[ImageRegion]) -> Result<()> {
-        check_same_format(from, to)?;
+        check_alike(from, to)?;
         if regions.is_empty() {
             return Ok(());
         }
@@ -206,9 +207,10 @@ impl Frame<'_> {
 
     /// Each region spans `layer_count` layers from its own. Several regions must span one layer each.
     fn copy_layers(&mut self, from: &Image, to: &Image, regions: &[ImageRegion], layer_count: u32) -> Result<()> {
-        let layers = first_subresource(from.format().aspects()).layer_count(layer_count);
+        let from = &from.first_level();
+        let to = &to.first_level();
         let mut copies: SmallVec<[_; USUAL_REGIONS]> = try_small_vec(regions.len(), "the regions of a copy")?;
-        let mut pixels = 0;
+        let mut bytes = 0;
         for region in regions {
             let source = region.from;
             let destination = region.destination().rect;
@@ -216,25 +218,27 @@ impl Frame<'_> {
             check_rect("copy to", to, destination, 0)?;
             check_layers("copy", from, region.from_layer, layer_count)?;
             check_layers("copy to", to, region.to_layer, layer_count)?;
+            let read = CopyBox::new(from, 0, region.from_layer..region.from_layer + layer_count, source);
+            let written = CopyBox::new(to, 0, region.to_layer..region.to_layer + layer_count, destination);
             copies.push(vk::ImageCopy {
-                src_subresource: layers.base_array_layer(region.from_layer),
-                src_offset: offset_3d(source),
-                dst_subresource: layers.base_array_layer(region.to_layer),
-                dst_offset: offset_3d(destination),
-                extent: extent_3d(source),
+                src_subresource: read.subresource,
+                src_offset: read.offset,
+                dst_subresource: written.subresource,
+                dst_offset: written.offset,
+                // Between layers and depth slices, it is the depth that counts both.
+                extent: read.extent.depth(read.extent.depth.max(written.extent.depth)),
             });
-            pixels += source.extent().area() * u64::from(layer_count);
+            bytes += from.format().bytes_for(source.extent()) * u64::from(layer_count);
         }
         let overlap = any_overlap(regions.iter().map(ImageRegion::destination))?;
         ensure!(!overlap, Order, "two regions overlap in {to:?}; put them in separate calls");
 
-        let uses =
-            [transfer_write(Stages::COPY, to, to.desc().is_filled_by(pixels)), transfer_read(Stages::COPY, from)];
+        let uses = [transfer_write(Stages::COPY, to, bytes == to.desc().bytes()), transfer_read(Stages::COPY, from)];
         self.record_transfer("copy to", &uses, |encoder| {
             encoder.count_regions(copies.len());
             let device = encoder.device().raw();
             let commands = encoder.commands();
-            // SAFETY: the regions are inside both images, which are distinct, alike in format, and in these layouts.
+            // SAFETY: the regions are inside both images, which do not overlap, are alike in format, and have these layouts.
             unsafe {
                 device.cmd_copy_image(commands, from.raw(), SOURCE_LAYOUT, to.raw(), DESTINATION_LAYOUT, &copies)
             };
@@ -242,8 +246,10 @@ impl Frame<'_> {
     }
 }
 
-fn check_same_format(from: &Image, to: &Image) -> Result<()> {
+fn check_alike(from: &Image, to: &Image) -> Result<()> {
     ensure!(from.format() == to.format(), FormatMismatch, "cannot copy {from:?} to {to:?}; draw it to convert it");
+    let is_row = |image: &Image| image.kind() == ImageKind::D1;
+    ensure!(is_row(from) == is_row(to), SizeMismatch, "cannot copy {from:?} to {to:?}, as only one is 1D; blit it");
     Ok(())
 }
 

@@ -115,7 +115,9 @@ impl Adapter {
         let extensions = unsafe { instance.enumerate_device_extension_properties(raw) }
             .map_err(|result| vulkan_error("vkEnumerateDeviceExtensionProperties", result))?;
         // SAFETY: as above.
-        let support = |&format: &Format| unsafe { query_format_support(instance, raw, format, restrictions) };
+        let support = |&format: &Format| unsafe {
+            query_format_support(instance, raw, properties.core.api_version, format, restrictions)
+        };
 
         let has_swapchain = has_extension(&extensions, khr::swapchain::NAME);
         let can_present =

@@ -8,10 +8,11 @@ use crate::gpu::format::{Format, FormatSupport, Numeric};
 /// The support for the first of the format's Vulkan formats that will do. If none will, nothing is supported.
 ///
 /// # Safety
-/// `physical` must be of `instance`.
+/// `physical` must be of `instance`, and have the Vulkan version `api_version`.
 pub(super) unsafe fn query_format_support(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
+    api_version: u32,
     format: Format,
     restrictions: &Restrictions,
 ) -> FormatSupport {
@@ -20,7 +21,13 @@ pub(super) unsafe fn query_format_support(
             continue;
         }
         // SAFETY: by the caller's promise.
-        let support = unsafe { query_candidate(instance, physical, format, candidate) };
+        let mut support = unsafe { query_candidate(instance, physical, format, candidate) };
+        if support.storage && api_version >= vk::API_VERSION_1_3 {
+            // SAFETY: by the caller's promise, and the version is checked.
+            let features = unsafe { query_features_2(instance, physical, candidate) };
+            support.reads_without_format = features.contains(vk::FormatFeatureFlags2::STORAGE_READ_WITHOUT_FORMAT);
+            support.writes_without_format = features.contains(vk::FormatFeatureFlags2::STORAGE_WRITE_WITHOUT_FORMAT);
+        }
         // A depth format that cannot be drawn to is of no use.
         if support.target || !format.is_depth() {
             return restrict(support, format, restrictions);
@@ -61,12 +68,32 @@ unsafe fn query_candidate(
         sampled: features.contains(Feature::SAMPLED_IMAGE),
         filter: features.contains(Feature::SAMPLED_IMAGE_FILTER_LINEAR),
         storage: features.contains(Feature::STORAGE_IMAGE) && !format.is_depth(),
+        reads_without_format: false,
+        writes_without_format: false,
+        blit_from: features.contains(Feature::BLIT_SRC),
+        blit_to: features.contains(Feature::BLIT_DST),
         sample_counts: as_attachment.map_or(1, |properties| properties.sample_counts.as_raw()),
     }
 }
 
+/// The features that did not fit in the first 32 bits.
+///
+/// # Safety
+/// `physical` must be of `instance`, and have Vulkan 1.3.
+unsafe fn query_features_2(
+    instance: &ash::Instance,
+    physical: vk::PhysicalDevice,
+    raw: vk::Format,
+) -> vk::FormatFeatureFlags2 {
+    let mut wide = vk::FormatProperties3::default();
+    let mut properties = vk::FormatProperties2::default().push_next(&mut wide);
+    // SAFETY: by the caller's promise.
+    unsafe { instance.get_physical_device_format_properties2(physical, raw, &mut properties) };
+    wide.optimal_tiling_features
+}
+
 fn restrict(mut support: FormatSupport, format: Format, restrictions: &Restrictions) -> FormatSupport {
-    let has_32_bit_colors = !format.is_depth() && format.bytes() == 4 * format.channels();
+    let has_32_bit_colors = !format.is_depth() && !format.is_compressed() && format.bytes() == 4 * format.channels();
     if restrictions.guaranteed_limits && has_32_bit_colors {
         support.blend = false;
         support.filter = false;

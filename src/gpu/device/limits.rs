@@ -10,6 +10,12 @@ pub struct Limits {
     pub image_size: u32,
     /// The most layers in an array image.
     pub image_layers: u32,
+    /// The most distinct samplers that a device can have used.
+    pub distinct_samplers: u32,
+    /// The most anisotropy that a sampler can have, if the device has the feature.
+    pub anisotropy: u32,
+    /// The greatest bias of a sampler's level of detail, either way.
+    pub lod_bias: u32,
     /// The most colour attachments in a pass.
     pub color_attachments: u32,
     /// The most bytes in one image or buffer.
@@ -61,6 +67,9 @@ impl Limits {
     pub const GUARANTEED: Self = Self {
         image_size: 4096,
         image_layers: 256,
+        distinct_samplers: 4000,
+        anisotropy: 16,
+        lod_bias: 2,
         color_attachments: 4,
         allocation_bytes: 1 << 30,
         push_constant_bytes: 128,
@@ -93,6 +102,9 @@ impl Limits {
         Self {
             image_size: raw.max_image_dimension2_d.min(raw.max_framebuffer_width).min(raw.max_framebuffer_height),
             image_layers: raw.max_image_array_layers,
+            distinct_samplers: raw.max_sampler_allocation_count,
+            anisotropy: raw.max_sampler_anisotropy as u32,
+            lod_bias: raw.max_sampler_lod_bias as u32,
             color_attachments: raw.max_color_attachments,
             allocation_bytes,
             push_constant_bytes: raw.max_push_constants_size,

@@ -343,10 +343,11 @@ impl Device {
     /// The sampler for `state`, which lives as long as the device.
     pub(in crate::gpu) fn sampler(&self, state: SamplerState) -> Result<vk::Sampler> {
         let mut samplers = self.0.samplers.lock();
-        match samplers.get(state) {
-            Some(sampler) => Ok(sampler),
-            None => self.call("vkCreateSampler", |raw| samplers.create(raw, state)),
+        if let Some(sampler) = samplers.get(state) {
+            return Ok(sampler);
         }
+        samplers.check_room(self.limits().distinct_samplers)?;
+        self.call("vkCreateSampler", |raw| samplers.create(raw, state))
     }
 
     /// Notes one frame, and gives back the memory that has gone unused. `freed_commands` says that the queue has just

@@ -18,4 +18,3 @@ pub(super) mod shader_file;
 pub(super) mod specialization;
 pub(super) mod spirv;
 pub(super) mod vertex_input;
-mod vulkan_enum;

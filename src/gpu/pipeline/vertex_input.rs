@@ -4,10 +4,10 @@ use ash::vk;
 
 use super::reflect::Location;
 use super::shader::Shader;
-use super::vulkan_enum::vulkan_enum;
 use crate::error::{Error, Result, ensure};
 use crate::gpu::device::limits::Limits;
 use crate::gpu::format::Numeric;
+use crate::gpu::vulkan_enum::vulkan_enum;
 
 vulkan_enum! {
     /// The type of a vertex attribute.

@@ -100,7 +100,7 @@ impl RawSwapchain {
         let desc = ImageDesc { usage, ..ImageDesc::new("window", config.extent, config.format) };
         for handle in handles {
             // SAFETY: the image is as described, only `present` uses it, and `Drop` waits for the GPU.
-            let image = unsafe { Image::borrowed(device, &desc, handle, None) };
+            let image = unsafe { Image::borrowed(device, &desc, ImageUsage::TARGET, handle, None) };
             this.images.push(SwapchainImage { image, render_finished: BinarySemaphore::new(device)? });
         }
         for _ in 0..ACQUIRE_SEMAPHORES {

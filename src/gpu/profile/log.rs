@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::gpu::host_memory::{out_of_host_memory, try_reserve};
 use crate::gpu::idle::{IdleClock, Moment};
 use crate::gpu::sync::access::Dependency;
+use crate::gpu::sync::subresources::Subresources;
 
 /// A log with room for a few times this many passes and barriers is too small to be worth shrinking.
 const SMALL_LOG: usize = 256;
@@ -32,13 +33,18 @@ pub enum PassKind {
 pub struct Barrier {
     /// The resource's label.
     pub resource: Arc<str>,
+    /// The levels and layers that it is for, unless it is for all of the resource.
+    pub part: Option<Subresources>,
     /// The stages, accesses and layouts on both sides.
     pub dependency: Dependency,
 }
 
 impl fmt::Display for Barrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.resource, self.dependency)
+        match self.part {
+            Some(part) => write!(f, "{} ({part}): {}", self.resource, self.dependency),
+            None => write!(f, "{}: {}", self.resource, self.dependency),
+        }
     }
 }
 

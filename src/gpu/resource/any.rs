@@ -6,6 +6,7 @@ use super::buffer::Buffer;
 use super::header::ResourceHeader;
 use super::image::Image;
 use crate::gpu::sync::access::Access;
+use crate::gpu::sync::subresources::Subresources;
 use crate::gpu::sync::tracker::{CommittedState, Tracked};
 
 /// An image or a buffer.
@@ -25,9 +26,22 @@ impl<'a> Resource<'a> {
         }
     }
 
-    /// Equal for clones, and different for any two resources that exist at once.
+    /// Equal for clones and views, and different for any two resources that exist at once.
     pub(in crate::gpu) fn address(self) -> usize {
         std::ptr::from_ref(self.header()).addr()
+    }
+
+    /// The subresources that a use of it touches.
+    pub(in crate::gpu) fn subresources(self) -> Subresources {
+        match self {
+            Self::Image(image) => image.subresources(),
+            Self::Buffer(_) => Subresources::ONE,
+        }
+    }
+
+    /// False for a view that leaves some of its image out.
+    pub(in crate::gpu) fn is_whole(self) -> bool {
+        !matches!(self, Self::Image(image) if !image.is_whole())
     }
 
     /// An access to this resource. Buffers have no layout.

@@ -17,6 +17,7 @@ pub(in crate::gpu) struct AttachmentFormats {
     pub colors: SmallVec<[Option<Format>; USUAL_COLORS]>,
     pub depth: Option<Format>,
     pub samples: u32,
+    pub read_only_depth: bool,
 }
 
 impl AttachmentFormats {
@@ -40,6 +41,8 @@ pub(in crate::gpu) struct RenderAttachment<'a> {
     resolves: bool,
     pub load: Load,
     pub store: Store,
+    /// Whether it is only tested against. Then `load` and `store` do not apply.
+    pub read_only: bool,
 }
 
 impl<'a> RenderAttachment<'a> {
@@ -52,13 +55,15 @@ impl<'a> RenderAttachment<'a> {
         let (load, store) = target.operations(index);
         // What a multisampled target discards is its samples, and never the picture.
         let store = if target.samples() > 1 { Store::Keep } else { store };
-        Self { image, visible: None, resolves: false, load, store }
+        Self { image, visible: None, resolves: false, load, store, read_only: target.is_read_only(index) }
     }
 
     /// The same attachment, drawn to through its MSAA image, if it has one.
     fn multisampled(target: Target<'a>, index: usize, visible: &'a Image) -> Option<Self> {
         let (load, store) = target.operations(index);
-        Some(Self { image: target.msaa_image(index)?, visible: Some(visible), resolves: true, load, store })
+        let read_only = target.is_read_only(index);
+        let image = target.msaa_image(index)?;
+        Some(Self { image, visible: Some(visible), resolves: !read_only, load, store, read_only })
     }
 }
 
@@ -105,7 +110,8 @@ impl<'a> AttachmentSet<'a> {
         let formats = AttachmentFormats {
             colors: colors.iter().map(format).collect(),
             depth: format(&depth),
-            samples: first.map_or(1, |attachment| attachment.image.desc().samples),
+            samples: first.map_or(1, |attachment| attachment.image.samples()),
+            read_only_depth: depth.is_some_and(|depth| depth.read_only),
         };
         Self { colors, depth, formats }
     }

@@ -3,6 +3,7 @@
 use super::buffer::{Buffer, BufferSlice};
 use super::image::Image;
 use super::sampler::{Filter, Sampler};
+use super::sampler_desc::SamplerDesc;
 
 /// A resource for a shader. In a list of them, the one at index `n` is for `layout(binding = n)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -10,11 +11,15 @@ pub enum Binding<'a> {
     /// Fills a number that the shaders do not use.
     #[default]
     None,
-    /// For a `sampler2D`, a `sampler2DArray` or a `texture2D`. See [`Image::sampled`].
+    /// For a `sampler2D`, a `texture2D`, or their like of any other shape. See [`Image::sampled`].
     Sampled(&'a Image, Sampler),
+    /// The same, with every option of a sampler. See [`Image::sampled_with`].
+    SampledWith(&'a Image, SamplerDesc),
     /// For a `sampler`.
     Sampler(Sampler),
-    /// For an `image2D` or an `image2DArray`.
+    /// For a `sampler` or a `samplerShadow`, with every option.
+    SamplerWith(SamplerDesc),
+    /// For an `image2D`, or its like of any other shape.
     Storage(&'a Image),
     /// For a uniform or storage block.
     Buffer(BufferSlice<'a>),
@@ -42,6 +47,29 @@ impl<'a> Binding<'a> {
             None => &[Self::None],
         }
     }
+
+    /// The image, if it is one to sample.
+    pub(in crate::gpu) fn texture(&self) -> Option<&'a Image> {
+        match *self {
+            Self::Sampled(image, _) | Self::SampledWith(image, _) => Some(image),
+            _ => None,
+        }
+    }
+
+    /// The sampler, whether it is alone or with an image.
+    pub(in crate::gpu) fn sampler(&self) -> Option<SamplerDesc> {
+        match *self {
+            Self::Sampled(_, sampler) | Self::Sampler(sampler) => Some(sampler.into()),
+            Self::SampledWith(_, sampler) | Self::SamplerWith(sampler) => Some(sampler),
+            _ => None,
+        }
+    }
+}
+
+impl From<SamplerDesc> for Binding<'_> {
+    fn from(sampler: SamplerDesc) -> Self {
+        Self::SamplerWith(sampler)
+    }
 }
 
 impl<'a> From<BufferSlice<'a>> for Binding<'a> {
@@ -62,6 +90,11 @@ impl Image {
         Binding::Sampled(self, self.sampler())
     }
 
+    /// A binding that samples it with `sampler`.
+    pub fn sampled_with(&self, sampler: impl Into<SamplerDesc>) -> Binding<'_> {
+        Binding::SampledWith(self, sampler.into())
+    }
+
     /// A binding that samples it with a linear filter.
     pub fn linear(&self) -> Binding<'_> {
         Binding::Sampled(self, Sampler { filter: Filter::Linear, ..self.sampler() })
@@ -72,7 +105,8 @@ impl Image {
         Binding::Sampled(self, Sampler { filter: Filter::Nearest, ..self.sampler() })
     }
 
-    /// A binding for an `image2D`, whose format qualifier must be the image's format.
+    /// A binding for an `image2D`, whose format qualifier must be the image's format. The shader sees the first mip
+    /// level, and [`level`](Self::level) chooses another.
     pub fn storage(&self) -> Binding<'_> {
         Binding::Storage(self)
     }

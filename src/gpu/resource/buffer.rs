@@ -12,6 +12,7 @@ use super::header::ResourceHeader;
 use super::raw_buffer::RawBuffer;
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
+use crate::gpu::sync::subresources::Subresources;
 
 /// A buffer in device memory, for any use: vertices, indices, uniforms, storage or indirect arguments.
 ///
@@ -49,7 +50,7 @@ impl Buffer {
         staging: Option<RawBuffer>,
     ) -> Result<Self> {
         let raw = RawBuffer::new(device, label, size, location)?;
-        Ok(Self(Arc::new(SharedBuffer { raw, header: ResourceHeader::new(device, label, staging) })))
+        Ok(Self(Arc::new(SharedBuffer { raw, header: ResourceHeader::new(device, label, Subresources::ONE, staging) })))
     }
 
     /// The name that debuggers, barriers and errors show.

@@ -7,6 +7,7 @@ use crate::error::{Error, Result, ensure};
 use crate::geometry::Extent;
 use crate::gpu::device::logical::Device;
 use crate::gpu::format::{Format, Numeric};
+use crate::gpu::sync::subresources::Subresources;
 
 /// How to make a [`Framebuffer`].
 #[derive(Clone, Copy, Debug)]
@@ -175,7 +176,14 @@ pub(super) fn check_drawable(pass: &str, image: &Image) -> Result<()> {
     ensure!(
         image.usage().contains(ImageUsage::TARGET),
         MissingUsage,
-        "pass '{pass}' cannot draw to {image:?}; give it ImageUsage::TARGET, one layer and one level"
+        "pass '{pass}' cannot draw to {image:?}; give it ImageUsage::TARGET, and a format that can be drawn to"
+    );
+    let Subresources { levels, layers, .. } = image.shown();
+    ensure!(
+        levels == 1 && layers == 1,
+        MissingUsage,
+        "pass '{pass}' cannot draw to {image:?}, which has {levels} level(s) and {layers} layer(s); choose one of each \
+         with level(..) and layer(..)"
     );
     Ok(())
 }

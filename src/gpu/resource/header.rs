@@ -10,6 +10,7 @@ use crate::gpu::device::logical::Device;
 use crate::gpu::sync::access::Access;
 use crate::gpu::sync::history::AccessHistory;
 use crate::gpu::sync::state::{Contents, ResourceState};
+use crate::gpu::sync::subresources::Subresources;
 use crate::gpu::sync::tracker::CommittedState;
 
 pub(in crate::gpu) struct ResourceHeader {
@@ -24,21 +25,21 @@ pub(in crate::gpu) struct ResourceHeader {
 
 impl ResourceHeader {
     /// For a new resource, which will hold what `staging` does, or else its clear value.
-    pub(super) fn new(device: &Device, label: &str, staging: Option<RawBuffer>) -> Self {
+    pub(super) fn new(device: &Device, label: &str, all: Subresources, staging: Option<RawBuffer>) -> Self {
         let contents = if staging.is_some() { Contents::AwaitingUpload } else { Contents::Blank };
         Self {
             device: device.clone(),
             label: label.into(),
-            committed: CommittedState::new(ResourceState { history: AccessHistory::default(), contents }),
+            committed: CommittedState::new(all, ResourceState { history: AccessHistory::default(), contents }),
             staging: Mutex::new(staging.map(Arc::new)),
             handed_to_host: AtomicBool::new(false),
         }
     }
 
     /// For a resource that something else has already written.
-    pub(super) fn written(device: &Device, label: &str, last_write: Access) -> Self {
+    pub(super) fn written(device: &Device, label: &str, all: Subresources, last_write: Access) -> Self {
         let state = ResourceState { history: AccessHistory::after(last_write), contents: Contents::Written };
-        Self { committed: CommittedState::new(state), ..Self::new(device, label, None) }
+        Self { committed: CommittedState::new(all, state), ..Self::new(device, label, all, None) }
     }
 
     pub fn staging(&self) -> Option<Arc<RawBuffer>> {

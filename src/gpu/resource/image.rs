@@ -9,10 +9,10 @@ use gpu_allocator::MemoryLocation;
 use parking_lot::Mutex;
 
 use super::header::ResourceHeader;
-use super::image_desc::{ImageDesc, ImageUsage};
+use super::image_desc::{CUBE_FACES, ImageDesc, ImageKind, ImageUsage};
 use super::raw_buffer::RawBuffer;
 use super::sampler::Sampler;
-use super::view::{ViewCache, ViewKind};
+use super::view_cache::{ViewCache, ViewKey};
 use crate::bitmap::Bitmap;
 use crate::error::{Result, ensure};
 use crate::geometry::Extent;
@@ -22,12 +22,17 @@ use crate::gpu::device::memory::Memory;
 use crate::gpu::format::{Clear, Format, FormatSupport};
 use crate::gpu::host_memory::try_collect;
 use crate::gpu::sync::access::Access;
+use crate::gpu::sync::subresources::Subresources;
 
-/// A 2D image on the device. Clones share it.
+/// An image on the device, or a [`view`](Self::view) of some of its mip levels and layers. Clones and views share it.
 ///
 /// It never shows stale memory: until it is written it holds its clear value.
 #[derive(Clone)]
-pub struct Image(Arc<SharedImage>);
+pub struct Image {
+    shared: Arc<SharedImage>,
+    /// The levels and layers that this handle shows. Of a 3D image, the layers are the depth slices of the first level.
+    shown: Subresources,
+}
 
 struct SharedImage {
     handle: vk::Image,
@@ -47,22 +52,22 @@ struct SharedImage {
 impl Image {
     /// An image that holds its clear value.
     pub fn new(device: &Device, desc: &ImageDesc<'_>) -> Result<Self> {
-        desc.check(device)?;
-        Self::create(device, desc, None)
+        let usage = desc.check(device)?;
+        Self::create(device, desc, usage, None)
     }
 
-    /// An image that holds `data`: tightly packed rows, then layers, then mip levels. The first frame that uses it
-    /// uploads it.
+    /// An image that holds `data`: tightly packed rows of pixels or of compressed blocks, then layers, then mip levels.
+    /// The first frame that uses it uploads it.
     pub fn with_data<T: NoUninit>(device: &Device, desc: &ImageDesc<'_>, data: &[T]) -> Result<Self> {
-        desc.check(device)?;
+        let usage = desc.check(device)?;
         let ImageDesc { label, format, .. } = *desc;
         ensure!(!format.is_depth(), FormatMismatch, "image '{label}': depth cannot be uploaded; draw or clear it");
         ensure!(desc.samples == 1, SampleMismatch, "image '{label}': only an image of one sample can be uploaded");
         let given = size_of_val(data) as u64;
-        let needed: u64 = (0..desc.levels).map(|level| desc.level_bytes(level)).sum();
+        let needed = desc.bytes();
         ensure!(given == needed, SizeMismatch, "image '{label}' takes {needed} bytes, but {given} were given");
         let staging = RawBuffer::staging(device, label, bytemuck::cast_slice(data))?;
-        Self::create(device, desc, Some(staging))
+        Self::create(device, desc, usage, Some(staging))
     }
 
     /// An [`Rgba8`](Format::Rgba8) image that holds `bitmap`, premultiplied.
@@ -79,49 +84,45 @@ impl Image {
     ///
     /// # Safety
     /// The image must be as `desc` describes it, with memory, optimal tiling, both transfer usages and those of
-    /// `desc.usage`. It must outlive the result and every frame that uses that. Between frames, the application may use
-    /// it only as the last access that a frame named.
+    /// `desc.usage`. A cube map must be `CUBE_COMPATIBLE`, and a 3D target `2D_ARRAY_COMPATIBLE`. It must outlive the
+    /// result and every frame that uses that. Between frames, the application may use it only as the last access that
+    /// a frame named.
     pub unsafe fn adopt(
         device: &Device,
         desc: &ImageDesc<'_>,
         raw: vk::Image,
         last_write: Option<Access>,
     ) -> Result<Self> {
-        desc.check(device)?;
+        let usage = desc.check(device)?;
         // SAFETY: by the caller's promise.
-        Ok(unsafe { Self::borrowed(device, desc, raw, last_write) })
+        Ok(unsafe { Self::borrowed(device, desc, usage, raw, last_write) })
     }
 
     /// Wraps an image that someone else owns.
     ///
     /// # Safety
-    /// `handle` must be as `desc` and `last_write` describe it, and outlive every use of the result.
+    /// `handle` must be as `desc`, `usage` and `last_write` describe it, and outlive every use of the result.
     pub(in crate::gpu) unsafe fn borrowed(
         device: &Device,
         desc: &ImageDesc<'_>,
+        usage: ImageUsage,
         handle: vk::Image,
         last_write: Option<Access>,
     ) -> Self {
         let header = match last_write {
-            Some(write) => ResourceHeader::written(device, desc.label, write),
-            None => ResourceHeader::new(device, desc.label, None),
+            Some(write) => ResourceHeader::written(device, desc.label, desc.subresources(), write),
+            None => ResourceHeader::new(device, desc.label, desc.subresources(), None),
         };
-        let mut image = SharedImage::without_handle(desc, header);
+        let mut image = SharedImage::without_handle(desc, usage, header);
         image.handle = handle;
-        Self(Arc::new(image))
+        image.into_handle()
     }
 
-    /// `desc` must have passed its check.
-    fn create(device: &Device, desc: &ImageDesc<'_>, staging: Option<RawBuffer>) -> Result<Self> {
-        let mut image = SharedImage::without_handle(desc, ResourceHeader::new(device, desc.label, staging));
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(device.adapter().support(desc.format).raw)
-            .extent(vk::Extent3D { width: desc.extent.width, height: desc.extent.height, depth: 1 })
-            .mip_levels(desc.levels)
-            .array_layers(desc.layers)
-            .samples(vk::SampleCountFlags::from_raw(desc.samples))
-            .usage(image.usage.raw(desc.format));
+    /// `desc` must have passed its check, which gives `usage`.
+    fn create(device: &Device, desc: &ImageDesc<'_>, usage: ImageUsage, staging: Option<RawBuffer>) -> Result<Self> {
+        let header = ResourceHeader::new(device, desc.label, desc.subresources(), staging);
+        let mut image = SharedImage::without_handle(desc, usage, header);
+        let info = desc.create_info(device, usage);
         // SAFETY: `check` has compared the description with the device's limits and format features.
         let handle = device.call("vkCreateImage", |raw| unsafe { raw.create_image(&info, None) })?;
         image.handle = handle;
@@ -137,85 +138,175 @@ impl Image {
             raw.bind_image_memory(handle, block, offset)
         })?;
         device.set_debug_name(handle, desc.label);
-        Ok(Self(Arc::new(image)))
+        Ok(image.into_handle())
     }
 
-    /// The description that it was made from. Change a field to make a similar image.
+    /// The description that it was made from, with a view's own size, levels and layers. Change a field to make a
+    /// similar image.
     pub fn desc(&self) -> ImageDesc<'_> {
-        ImageDesc { label: self.label(), ..self.0.desc }
+        let Subresources { levels, layers, .. } = self.shown;
+        ImageDesc { label: self.label(), extent: self.extent(), kind: self.kind(), levels, layers, ..self.shared.desc }
     }
 
     /// The name that debuggers, barriers and errors show.
     pub fn label(&self) -> &str {
-        &self.0.header.label
+        &self.shared.header.label
     }
 
     /// The device that it belongs to.
     pub fn device(&self) -> &Device {
-        &self.0.header.device
+        &self.shared.header.device
     }
 
     /// The size of the first mip level.
     pub fn extent(&self) -> Extent {
-        self.0.desc.extent
+        self.shared.desc.level_extent(self.shown.first_level)
+    }
+
+    /// Its shape. A view of a cube map that does not show whole cubes is 2D.
+    pub fn kind(&self) -> ImageKind {
+        match self.shared.desc.kind {
+            ImageKind::Cube if !self.shown.layers.is_multiple_of(CUBE_FACES) => ImageKind::D2,
+            kind => kind,
+        }
     }
 
     /// The format.
     pub fn format(&self) -> Format {
-        self.0.desc.format
+        self.shared.desc.format
     }
 
     /// What it may be used for.
     pub fn usage(&self) -> ImageUsage {
-        self.0.usage
+        self.shared.usage
     }
 
     /// Whether shaders see and blend linear light in it, rather than sRGB-encoded values.
     pub fn is_linear_light(&self) -> bool {
-        self.0.desc.linear_light || self.format().is_srgb()
+        self.shared.desc.linear_light || self.format().is_srgb()
     }
 
-    /// The Vulkan handle.
+    /// The Vulkan handle, which views share with their image.
     pub fn raw(&self) -> vk::Image {
-        self.0.handle
+        self.shared.handle
     }
 
-    /// A 2D view of its first layer, which lives as long as it does. Of a depth-stencil image, it has the depth.
+    /// The levels and layers of [`raw`](Self::raw) that it shows. All the depth slices of a 3D image are one layer.
+    pub fn subresources(&self) -> Subresources {
+        match self.shared.desc.kind {
+            ImageKind::D3 => Subresources { first_layer: 0, layers: 1, ..self.shown },
+            _ => self.shown,
+        }
+    }
+
+    /// A view of its first layer, which lives as long as the image does: 2D, unless the image is 1D or 3D. Of a
+    /// depth-stencil image, it has the depth.
     pub fn raw_view(&self) -> Result<vk::ImageView> {
-        self.view(ViewKind::Plain)
+        let view_type = match self.kind() {
+            ImageKind::D1 => vk::ImageViewType::TYPE_1D,
+            ImageKind::D2 | ImageKind::Cube => vk::ImageViewType::TYPE_2D,
+            ImageKind::D3 => vk::ImageViewType::TYPE_3D,
+        };
+        self.descriptor_view(view_type, self.format().first_aspect())
     }
 
     pub(in crate::gpu) fn header(&self) -> &ResourceHeader {
-        &self.0.header
+        &self.shared.header
     }
 
     pub(in crate::gpu) fn sampler(&self) -> Sampler {
-        self.0.sampler
+        self.shared.sampler
     }
 
     pub(in crate::gpu) fn clear_value(&self) -> Clear {
-        self.0.clear
+        self.shared.clear
     }
 
     pub(in crate::gpu) fn support(&self) -> &FormatSupport {
         self.device().adapter().support(self.format())
     }
 
-    /// Every aspect, level and layer.
-    pub(in crate::gpu) fn all_subresources(&self) -> vk::ImageSubresourceRange {
-        let ImageDesc { format, levels, layers, .. } = self.0.desc;
-        vk::ImageSubresourceRange::default().aspect_mask(format.aspects()).level_count(levels).layer_count(layers)
+    pub(in crate::gpu) fn samples(&self) -> u32 {
+        self.shared.desc.samples
     }
 
-    pub(in crate::gpu) fn view(&self, kind: ViewKind) -> Result<vk::ImageView> {
-        self.0.views.lock().get_or_create(kind, || {
-            let (view_type, range) = kind.shape(self.all_subresources());
+    /// The levels and layers that it shows. Unlike [`subresources`](Self::subresources), it counts depth slices.
+    pub(in crate::gpu) fn shown(&self) -> Subresources {
+        self.shown
+    }
+
+    /// Another view of the same image. `shown` is counted from the image's own start, and must lie inside it.
+    pub(super) fn showing(&self, shown: Subresources) -> Self {
+        Self { shared: self.shared.clone(), shown }
+    }
+
+    /// A view of all of its image.
+    pub(in crate::gpu) fn whole(&self) -> Self {
+        self.showing(self.shared.all())
+    }
+
+    pub(in crate::gpu) fn is_whole(&self) -> bool {
+        self.shown == self.shared.all()
+    }
+
+    /// A view of all of these subresources of its image, which must have them.
+    pub(in crate::gpu) fn covering(&self, range: Subresources) -> Self {
+        match self.shared.desc.kind {
+            ImageKind::D3 => {
+                self.showing(Subresources { layers: self.shared.desc.level_layers(range.first_level), ..range })
+            }
+            _ => self.showing(range),
+        }
+    }
+
+    /// Whether it shows only some depth slices of a 3D image, and so less than one subresource.
+    pub(in crate::gpu) fn is_slice(&self) -> bool {
+        let desc = &self.shared.desc;
+        desc.kind == ImageKind::D3 && self.shown.layers < desc.level_layers(self.shown.first_level)
+    }
+
+    /// Every aspect of these subresources.
+    pub(in crate::gpu) fn raw_range(&self, range: Subresources) -> vk::ImageSubresourceRange {
+        // With maintenance9, a count of 1 would mean the first depth slice alone.
+        let layer_count =
+            if self.shared.desc.kind == ImageKind::D3 { vk::REMAINING_ARRAY_LAYERS } else { range.layers };
+        vk::ImageSubresourceRange {
+            aspect_mask: self.format().aspects(),
+            base_mip_level: range.first_level,
+            level_count: range.levels,
+            base_array_layer: range.first_layer,
+            layer_count,
+        }
+    }
+
+    /// The view that a pass draws through. The image must be a target, and show one layer of one level.
+    pub(in crate::gpu) fn attachment_view(&self) -> Result<vk::ImageView> {
+        self.cached_view(vk::ImageViewType::TYPE_2D, self.raw_range(self.shown).layer_count(1))
+    }
+
+    /// A view for a shader, of one aspect. The type must suit its kind; one that is no array takes the first layers.
+    pub(in crate::gpu) fn descriptor_view(
+        &self,
+        view_type: vk::ImageViewType,
+        aspect: vk::ImageAspectFlags,
+    ) -> Result<vk::ImageView> {
+        let range = self.subresources();
+        let layer_count = match view_type {
+            vk::ImageViewType::TYPE_1D | vk::ImageViewType::TYPE_2D | vk::ImageViewType::TYPE_3D => 1,
+            vk::ImageViewType::CUBE => CUBE_FACES,
+            _ => range.layers,
+        };
+        self.cached_view(view_type, self.raw_range(range).aspect_mask(aspect).layer_count(layer_count))
+    }
+
+    fn cached_view(&self, view_type: vk::ImageViewType, range: vk::ImageSubresourceRange) -> Result<vk::ImageView> {
+        self.shared.views.lock().get_or_create(ViewKey::new(view_type, range), || {
             let info = vk::ImageViewCreateInfo::default()
-                .image(self.0.handle)
+                .image(self.shared.handle)
                 .view_type(view_type)
                 .format(self.support().raw)
                 .subresource_range(range);
-            // SAFETY: the range is inside the image, and callers ask for stencil only where there is one.
+            // SAFETY: the range is inside the image, and callers ask only for types and aspects that it has.
             let view = self.device().call("vkCreateImageView", |raw| unsafe { raw.create_image_view(&info, None) })?;
             self.device().set_debug_name(view, self.label());
             Ok(view)
@@ -224,20 +315,28 @@ impl Image {
 }
 
 impl SharedImage {
-    fn without_handle(desc: &ImageDesc<'_>, header: ResourceHeader) -> Self {
+    fn without_handle(desc: &ImageDesc<'_>, usage: ImageUsage, header: ResourceHeader) -> Self {
         let support = *header.device.adapter().support(desc.format);
         let filters = support.filter && !desc.format.is_depth();
         Self {
             handle: vk::Image::null(),
             header,
             desc: ImageDesc { label: "", ..*desc },
-            usage: desc.usage.unwrap_or(desc.possible_usage(&support)),
+            usage,
             sampler: desc.sampler.unwrap_or(if filters { Sampler::LINEAR } else { Sampler::NEAREST }),
             clear: desc.clear.unwrap_or(desc.format.default_clear()),
             views: Mutex::default(),
             owned: false,
             memory: None,
         }
+    }
+
+    fn all(&self) -> Subresources {
+        Subresources::all(self.desc.levels, self.desc.layers)
+    }
+
+    fn into_handle(self) -> Image {
+        Image { shown: self.all(), shared: Arc::new(self) }
     }
 }
 
@@ -254,15 +353,16 @@ impl Drop for SharedImage {
     }
 }
 
-/// Two handles are equal if they are clones of one image.
+/// Two handles are equal if they show the same part of one image.
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.shared, &other.shared) && self.shown == other.shown
     }
 }
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image('{}', {} {:?})", self.label(), self.extent(), self.format())
+        write!(f, "Image('{}', {} {:?}", self.label(), self.extent(), self.format())?;
+        if self.is_whole() { write!(f, ")") } else { write!(f, ", {})", self.shown) }
     }
 }

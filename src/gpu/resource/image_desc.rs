@@ -1,13 +1,15 @@
-//! The description of an image, and its check against the device.
+//! The description of an image.
 
 use ash::vk;
 
 use super::sampler::Sampler;
-use crate::error::{Error, Result, ensure, misuse};
 use crate::geometry::Extent;
-use crate::gpu::device::limits::Limits;
 use crate::gpu::device::logical::Device;
-use crate::gpu::format::{Clear, Format, FormatSupport};
+use crate::gpu::format::{Clear, Format};
+use crate::gpu::sync::subresources::Subresources;
+
+/// The layers of one cube.
+pub(in crate::gpu) const CUBE_FACES: u32 = 6;
 
 bitflags::bitflags! {
     /// What an image may be used for. Every image can also be copied, cleared and read back.
@@ -23,7 +25,7 @@ bitflags::bitflags! {
 }
 
 impl ImageUsage {
-    pub(super) fn raw(self, format: Format) -> vk::ImageUsageFlags {
+    fn raw(self, format: Format) -> vk::ImageUsageFlags {
         let mut raw = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         if self.contains(Self::SAMPLED) {
             raw |= vk::ImageUsageFlags::SAMPLED;
@@ -38,6 +40,21 @@ impl ImageUsage {
     }
 }
 
+/// How an image's layers make up its shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ImageKind {
+    /// A row of pixels, or an array of rows.
+    D1,
+    /// A picture, or an array of pictures.
+    #[default]
+    D2,
+    /// A volume. Its layers are its depth slices, so each mip level has half as many as the one before.
+    D3,
+    /// A cube map, or an array of them. Each has six square layers, which face +x, -x, +y, -y, +z and -z. It can also
+    /// be used as a 2D array.
+    Cube,
+}
+
 /// How to make an [`Image`](crate::gpu::Image).
 #[derive(Clone, Copy, Debug)]
 pub struct ImageDesc<'a> {
@@ -47,7 +64,9 @@ pub struct ImageDesc<'a> {
     pub extent: Extent,
     /// The format.
     pub format: Format,
-    /// The array layers. Only an image of one layer and one level can be a target.
+    /// 1D, 2D, 3D or cube map.
+    pub kind: ImageKind,
+    /// The array layers, or the depth of a 3D image.
     pub layers: u32,
     /// The mip levels.
     pub levels: u32,
@@ -71,6 +90,7 @@ impl<'a> ImageDesc<'a> {
             label,
             extent,
             format,
+            kind: ImageKind::D2,
             layers: 1,
             levels: 1,
             samples: 1,
@@ -81,70 +101,74 @@ impl<'a> ImageDesc<'a> {
         }
     }
 
+    /// A cube map whose faces have so many pixels a side.
+    pub const fn cube(label: &'a str, side: u32, format: Format) -> Self {
+        Self { kind: ImageKind::Cube, layers: CUBE_FACES, ..Self::new(label, Extent::new(side, side), format) }
+    }
+
+    /// A 3D image.
+    pub const fn volume(label: &'a str, extent: Extent, depth: u32, format: Format) -> Self {
+        Self { kind: ImageKind::D3, layers: depth, ..Self::new(label, extent, format) }
+    }
+
+    /// The same image with every mip level, down to one pixel.
+    #[must_use]
+    pub fn mipmapped(self) -> Self {
+        let depth = if self.kind == ImageKind::D3 { self.layers } else { 1 };
+        let side = self.extent.width.max(self.extent.height).max(depth);
+        Self { levels: side.max(1).ilog2() + 1, ..self }
+    }
+
     /// The size of a mip level.
-    pub(in crate::gpu) fn level_extent(&self, level: u32) -> Extent {
-        Extent::new((self.extent.width >> level).max(1), (self.extent.height >> level).max(1))
+    pub fn level_extent(&self, level: u32) -> Extent {
+        Extent::new(halved(self.extent.width, level), halved(self.extent.height, level))
+    }
+
+    /// The layers of a mip level. Only a 3D image has fewer in later levels.
+    pub fn level_layers(&self, level: u32) -> u32 {
+        if self.kind == ImageKind::D3 { halved(self.layers, level) } else { self.layers }
     }
 
     /// The bytes of a mip level, tightly packed, in all its layers.
-    pub(in crate::gpu) fn level_bytes(&self, level: u32) -> u64 {
-        let bytes_in_all_layers = u64::from(self.format.bytes()) * u64::from(self.layers);
-        self.level_extent(level).area().saturating_mul(bytes_in_all_layers)
+    pub fn level_bytes(&self, level: u32) -> u64 {
+        self.format.bytes_for(self.level_extent(level)).saturating_mul(self.level_layers(level).into())
     }
 
-    /// Whether so many pixels of the first level, none of them counted twice, are the whole image.
-    pub(in crate::gpu) fn is_filled_by(&self, pixels: u64) -> bool {
-        self.levels == 1 && pixels == self.extent.area() * u64::from(self.layers)
+    /// The bytes of every level and layer, tightly packed.
+    pub(in crate::gpu) fn bytes(&self) -> u64 {
+        (0..self.levels).map(|level| self.level_bytes(level)).sum()
     }
 
-    /// The uses that the device allows for an image like this one.
-    pub(super) fn possible_usage(&self, support: &FormatSupport) -> ImageUsage {
-        let mut usage = ImageUsage::empty();
-        usage.set(ImageUsage::TARGET, support.target && self.layers == 1 && self.levels == 1);
-        usage.set(ImageUsage::SAMPLED, support.sampled && self.samples == 1);
-        usage.set(ImageUsage::STORAGE, support.storage && self.samples == 1 && self.levels == 1);
-        usage
+    /// Every subresource. All the depth slices of a level are one.
+    pub(super) fn subresources(&self) -> Subresources {
+        Subresources::all(self.levels, if self.kind == ImageKind::D3 { 1 } else { self.layers })
     }
 
-    pub(super) fn check(&self, device: &Device) -> Result<()> {
-        self.check_size(device.limits())?;
-        self.check_support(device.adapter().support(self.format))?;
-        if let Some(problem) = self.clear.and_then(|clear| clear.mismatch(self.format)) {
-            return Err(misuse!(ClearType, "image '{}': {problem}", self.label));
-        }
-        Ok(())
+    pub(super) fn create_info(&self, device: &Device, usage: ImageUsage) -> vk::ImageCreateInfo<'static> {
+        let (image_type, depth) = match self.kind {
+            ImageKind::D1 => (vk::ImageType::TYPE_1D, 1),
+            ImageKind::D2 | ImageKind::Cube => (vk::ImageType::TYPE_2D, 1),
+            ImageKind::D3 => (vk::ImageType::TYPE_3D, self.layers),
+        };
+        let flags = match self.kind {
+            ImageKind::Cube => vk::ImageCreateFlags::CUBE_COMPATIBLE,
+            // A pass draws to a depth slice through a 2D view of it.
+            ImageKind::D3 if usage.contains(ImageUsage::TARGET) => vk::ImageCreateFlags::TYPE_2D_ARRAY_COMPATIBLE,
+            _ => vk::ImageCreateFlags::empty(),
+        };
+        vk::ImageCreateInfo::default()
+            .flags(flags)
+            .image_type(image_type)
+            .format(device.adapter().support(self.format).raw)
+            .extent(vk::Extent3D { width: self.extent.width, height: self.extent.height, depth })
+            .mip_levels(self.levels)
+            .array_layers(self.subresources().layers)
+            .samples(vk::SampleCountFlags::from_raw(self.samples))
+            .tiling(vk::ImageTiling::OPTIMAL)
+            .usage(usage.raw(self.format))
     }
+}
 
-    fn check_size(&self, limits: &Limits) -> Result<()> {
-        let Self { label, extent, layers, levels, samples, .. } = *self;
-        ensure!(!extent.is_empty() && layers > 0, Empty, "image '{label}' is {extent} by {layers}; no side may be 0");
-        let side = extent.width.max(extent.height);
-        let bytes = self.level_bytes(0).saturating_mul(samples.into());
-        if side > limits.image_size || layers > limits.image_layers || bytes > limits.allocation_bytes {
-            return Err(Error::Limit(format!(
-                "image '{label}' is {extent} with {layers} layer(s), {bytes} bytes in all, but the device allows {} \
-                 pixels a side, {} layers and {} bytes; make it smaller",
-                limits.image_size, limits.image_layers, limits.allocation_bytes
-            )));
-        }
-        let most = if samples == 1 { side.ilog2() + 1 } else { 1 };
-        ensure!((1..=most).contains(&levels), Value, "image '{label}' has {levels} mip levels; give it 1 to {most}");
-        Ok(())
-    }
-
-    fn check_support(&self, support: &FormatSupport) -> Result<()> {
-        let Self { label, format, samples, .. } = *self;
-        if !support.has_samples(samples) {
-            let counts: Vec<u32> = support.samples().collect();
-            let problem = format!("the device has no {format:?} with {samples} samples");
-            return Err(Error::Unsupported(format!("image '{label}': {problem}; use one of {counts:?}")));
-        }
-        let possible = self.possible_usage(support);
-        let wanted = self.usage.unwrap_or(possible);
-        if wanted.is_empty() || !possible.contains(wanted) {
-            let problem = format!("the device offers {possible:?} for such a {format:?} image, not {wanted:?}");
-            return Err(Error::Unsupported(format!("image '{label}': {problem}; use another format")));
-        }
-        Ok(())
-    }
+fn halved(side: u32, times: u32) -> u32 {
+    side.unbounded_shr(times).max(1)
 }

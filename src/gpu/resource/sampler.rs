@@ -1,9 +1,5 @@
 //! Samplers, as plain data. The device makes the Vulkan objects.
 
-use ash::vk;
-
-use crate::gpu::device::samplers::SamplerState;
-
 /// How to sample between texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
@@ -26,12 +22,12 @@ pub enum Wrap {
     Mirror,
 }
 
-/// How a shader samples an image.
+/// How a shader samples an image, in short. [`SamplerDesc`](crate::gpu::SamplerDesc) has every option.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampler {
     /// The filter, within a mip level and between two.
     pub filter: Filter,
-    /// The wrap, on both axes.
+    /// The wrap, on every axis.
     pub wrap: Wrap,
 }
 
@@ -40,18 +36,4 @@ impl Sampler {
     pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: Wrap::Clamp };
     /// Linear, clamped.
     pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: Wrap::Clamp };
-
-    pub(in crate::gpu) fn state(self) -> SamplerState {
-        // An integer image needs a nearest mipmap mode too, even with one level.
-        let (filter, mipmap_mode) = match self.filter {
-            Filter::Nearest => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST),
-            Filter::Linear => (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR),
-        };
-        let address_mode = match self.wrap {
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        };
-        SamplerState { filter, mipmap_mode, address_mode }
-    }
 }

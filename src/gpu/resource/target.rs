@@ -14,12 +14,13 @@ pub struct Target<'a> {
     depth: Option<&'a Image>,
     framebuffer: Option<&'a Framebuffer>,
     stores_depth: bool,
+    read_only_depth: bool,
 }
 
 impl<'a> Target<'a> {
     /// These images, which must agree in size and samples. A pass clears them unless it says otherwise.
     pub fn new(colors: &'a [Image], depth: Option<&'a Image>) -> Self {
-        Self { colors, depth, framebuffer: None, stores_depth: false }
+        Self { colors, depth, framebuffer: None, stores_depth: false, read_only_depth: false }
     }
 
     /// The same target, for a pass that keeps its depth and stencil even if the attachment says [`Store::Discard`],
@@ -27,6 +28,13 @@ impl<'a> Target<'a> {
     #[must_use]
     pub fn storing_depth(self) -> Self {
         Self { stores_depth: true, ..self }
+    }
+
+    /// The same target, for a pass that tests against the depth and stencil that are there, and changes neither. Such a
+    /// pass may also sample them, as soft particles and water do. Its pipelines must not write them.
+    #[must_use]
+    pub fn with_read_only_depth(self) -> Self {
+        Self { read_only_depth: true, ..self }
     }
 
     /// The colour attachments.
@@ -48,7 +56,7 @@ impl<'a> Target<'a> {
     pub fn samples(&self) -> u32 {
         match self.framebuffer {
             Some(framebuffer) => framebuffer.samples(),
-            None => self.images().next().map_or(1, |image| image.desc().samples),
+            None => self.images().next().map_or(1, Image::samples),
         }
     }
 
@@ -63,6 +71,11 @@ impl<'a> Target<'a> {
         let Attachment { load, store, .. } = framebuffer.attachment(index);
         let is_depth = index == self.colors.len();
         (load, if is_depth && self.stores_depth { Store::Keep } else { store })
+    }
+
+    /// Whether the attachment at this index of `images` is only tested against.
+    pub(super) fn is_read_only(&self, index: usize) -> bool {
+        self.read_only_depth && index == self.colors.len()
     }
 
     /// The MSAA image of the attachment at this index of `images`, if it has one.
@@ -91,8 +104,8 @@ impl<'a> Target<'a> {
                 SizeMismatch,
                 "{place}: {image:?} and {first:?} differ in size; make them equal"
             );
-            let samples = image.desc().samples;
-            let expected = first.desc().samples;
+            let samples = image.samples();
+            let expected = first.samples();
             ensure!(
                 samples == expected,
                 SampleMismatch,
@@ -110,6 +123,7 @@ impl<'a> From<&'a Framebuffer> for Target<'a> {
             depth: framebuffer.depth(),
             framebuffer: Some(framebuffer),
             stores_depth: false,
+            read_only_depth: false,
         }
     }
 }

@@ -3,4 +3,6 @@
 pub(super) mod access;
 pub(super) mod history;
 pub(super) mod state;
+pub(super) mod state_map;
+pub(super) mod subresources;
 pub(super) mod tracker;

@@ -19,7 +19,7 @@ pub(in crate::gpu) enum Contents {
     Written,
 }
 
-/// The state of a resource as a whole: every level, layer and byte of it shares one.
+/// The state of a buffer, or of one or more subresources of an image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::gpu) struct ResourceState {
     pub history: AccessHistory,

@@ -3,8 +3,9 @@
 use ash::vk::{self, AccessFlags2 as AccessMask};
 use spirv::{Dim, ImageFormat, StorageClass};
 
-use super::interface::{Block, Descriptor, DescriptorKind, Dimension, Field, ImageType, Slot};
+use super::interface::{Block, Descriptor, DescriptorKind, Dimension, Field, ImageType, Sampling, Slot};
 use super::module::Variable;
+use super::sampling::Origin;
 use super::types::{Decorations, Image, Member, Type};
 use super::usage::Usage;
 
@@ -83,9 +84,10 @@ fn name(variable: &Variable) -> &str {
 
 fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Result<Descriptor, String> {
     let ty = element(&variable.ty);
+    let samplings = samplings(variable, resources, usage);
     let texture = |image: Image, combined: bool| {
         // Only GLSL's combined types say whether they compare. DXC says nothing, and naga's depth textures need not.
-        let comparison = usage.compared.contains(&variable.id) || (combined && image.depth);
+        let comparison = samplings.iter().any(|sampling| sampling.compares) || (combined && image.depth);
         image_type(image, comparison).map(|image| DescriptorKind::Texture { image, combined })
     };
     let kind = match *ty {
@@ -115,7 +117,6 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         _ => 1,
     };
     let is_array = matches!(*variable.ty, Type::Array { .. });
-    let samplers = resources.iter().filter(|sampler| usage.pairs.contains(&(variable.id, sampler.id)));
     let Slot { set, binding } = slot(variable);
     Ok(Descriptor {
         set,
@@ -125,8 +126,21 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         count,
         access,
         indexed_dynamically: is_array && usage.indexed.contains(&(variable.id, None)),
-        samplers: samplers.map(|sampler| slot(sampler)).filter(|&other| other != slot(variable)).collect(),
+        samplings,
     })
+}
+
+fn samplings(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Vec<Sampling> {
+    let sampling = |&(Origin { texture, sampler }, compares): &(Origin, bool)| {
+        let place = slot(resources.iter().find(|other| other.id == sampler.variable)?);
+        Some(Sampling { element: texture.index, sampler: place, sampler_element: sampler.index, compares })
+    };
+    usage
+        .sampled_pairs
+        .iter()
+        .filter(|(origin, _)| origin.texture.variable == variable.id)
+        .filter_map(sampling)
+        .collect()
 }
 
 /// glslang puts `readonly` and `writeonly` on each member of a block, and other compilers on the variable.

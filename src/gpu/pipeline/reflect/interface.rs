@@ -133,6 +133,17 @@ impl fmt::Display for Slot {
     }
 }
 
+/// One way in which a texture is sampled. An element is `None` if the shader computes its index.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::gpu) struct Sampling {
+    pub element: Option<u32>,
+    /// For a combined image sampler, it is the texture's own slot.
+    pub sampler: Slot,
+    pub sampler_element: Option<u32>,
+    /// Whether the texels are compared with a reference depth.
+    pub compares: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(in crate::gpu) struct Descriptor {
     pub set: u32,
@@ -143,8 +154,8 @@ pub(in crate::gpu) struct Descriptor {
     pub access: AccessMask,
     /// Whether it is an array that is indexed by anything but constants.
     pub indexed_dynamically: bool,
-    /// For a texture, the samplers at other bindings that the code samples it with.
-    pub samplers: Vec<Slot>,
+    /// For a texture, each way in which the code samples it.
+    pub samplings: Vec<Sampling>,
 }
 
 impl Descriptor {
@@ -184,7 +195,7 @@ impl Descriptor {
         self.count = self.count.max(other.count);
         self.access |= other.access;
         self.indexed_dynamically |= other.indexed_dynamically;
-        self.samplers.extend(&other.samplers);
+        self.samplings.extend(&other.samplings);
         Some(())
     }
 }

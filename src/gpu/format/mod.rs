@@ -1,8 +1,13 @@
 //! Pixel formats and clear values.
 
+mod table;
+
 use ash::vk;
 
+pub(in crate::gpu) use self::table::Encoding;
+pub use self::table::Format;
 use crate::color::Color;
+use crate::geometry::Extent;
 
 /// How a shader sees the values of a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,97 +41,41 @@ impl Numeric {
     }
 }
 
-macro_rules! formats {
-    ($($(#[$doc:meta])* $name:ident = $numeric:ident x $channels:literal in $bytes:literal, $($raw:ident)|+;)+) => {
-        /// The format of an image. [`Adapter::support`](crate::gpu::Adapter::support) says what a device can do with
-        /// each.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Format {
-            $($(#[$doc])* $name,)+
-        }
-
-        impl Format {
-            /// Every format.
-            pub const ALL: &[Self] = &[$(Self::$name),+];
-
-            /// How a shader sees the values.
-            pub const fn numeric(self) -> Numeric {
-                match self { $(Self::$name => Numeric::$numeric,)+ }
-            }
-
-            /// The number of components in a pixel.
-            pub const fn channels(self) -> u32 {
-                match self { $(Self::$name => $channels,)+ }
-            }
-
-            /// The bytes in a pixel as it is uploaded and read back. Depth is read back as `f32`.
-            pub const fn bytes(self) -> u32 {
-                match self { $(Self::$name => $bytes,)+ }
-            }
-
-            /// The Vulkan formats that can stand for this one, best first.
-            pub(in crate::gpu) const fn candidates(self) -> &'static [vk::Format] {
-                match self { $(Self::$name => &[$(vk::Format::$raw),+],)+ }
-            }
-        }
-    };
-}
-
-formats! {
-    /// One normalised byte.
-    R8 = Float x 1 in 1, R8_UNORM;
-    /// Two normalised bytes.
-    Rg8 = Float x 2 in 2, R8G8_UNORM;
-    /// Four normalised bytes, blended as they are, with no decoding. The usual colour target.
-    Rgba8 = Float x 4 in 4, R8G8B8A8_UNORM;
-    /// Four bytes that are decoded to linear light for shaders and for blending.
-    Rgba8Srgb = Float x 4 in 4, R8G8B8A8_SRGB;
-    /// [`Rgba8`](Self::Rgba8) with red and blue exchanged, as most windows have it.
-    Bgra8 = Float x 4 in 4, B8G8R8A8_UNORM;
-    /// [`Rgba8Srgb`](Self::Rgba8Srgb) with red and blue exchanged.
-    Bgra8Srgb = Float x 4 in 4, B8G8R8A8_SRGB;
-    /// Ten normalised bits for each colour, red lowest, and two for alpha.
-    Rgb10A2 = Float x 4 in 4, A2B10G10R10_UNORM_PACK32;
-    /// One half float.
-    R16Float = Float x 1 in 2, R16_SFLOAT;
-    /// Two half floats.
-    Rg16Float = Float x 2 in 4, R16G16_SFLOAT;
-    /// Four half floats. Every device can blend and filter it.
-    Rgba16Float = Float x 4 in 8, R16G16B16A16_SFLOAT;
-    /// One float. Not every device can blend or filter 32-bit floats.
-    R32Float = Float x 1 in 4, R32_SFLOAT;
-    /// Two floats.
-    Rg32Float = Float x 2 in 8, R32G32_SFLOAT;
-    /// Four floats.
-    Rgba32Float = Float x 4 in 16, R32G32B32A32_SFLOAT;
-    /// One unsigned byte.
-    R8Uint = Uint x 1 in 1, R8_UINT;
-    /// Four unsigned bytes.
-    Rgba8Uint = Uint x 4 in 4, R8G8B8A8_UINT;
-    /// One `i32`: the format of ids. It is cleared to -1 by default.
-    R32Sint = Int x 1 in 4, R32_SINT;
-    /// One `u32`.
-    R32Uint = Uint x 1 in 4, R32_UINT;
-    /// Two `u32`.
-    Rg32Uint = Uint x 2 in 8, R32G32_UINT;
-    /// Four `u32`.
-    Rgba32Uint = Uint x 4 in 16, R32G32B32A32_UINT;
-    /// Depth alone: 32-bit float, or 24 bits where the device lacks that.
-    Depth = Float x 1 in 4, D32_SFLOAT | X8_D24_UNORM_PACK32;
-    /// Depth and 8 bits of stencil: D32S8 or D24S8, whichever the device has.
-    DepthStencil = Float x 1 in 4, D32_SFLOAT_S8_UINT | D24_UNORM_S8_UINT;
-}
-
 impl Format {
-    /// Whether this is [`Depth`](Self::Depth) or [`DepthStencil`](Self::DepthStencil).
+    /// The format that this Vulkan format stands for, if there is one.
+    pub fn from_raw(raw: vk::Format) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.candidates().contains(&raw))
+    }
+
+    /// How a shader sees the values.
+    pub const fn numeric(self) -> Numeric {
+        match self.encoding() {
+            Encoding::Unorm | Encoding::Snorm | Encoding::Srgb | Encoding::Float => Numeric::Float,
+            Encoding::Sint => Numeric::Int,
+            Encoding::Uint => Numeric::Uint,
+        }
+    }
+
+    /// Whether it holds depth, with or without stencil.
     pub const fn is_depth(self) -> bool {
-        matches!(self, Self::Depth | Self::DepthStencil)
+        matches!(self, Self::Depth | Self::Depth16 | Self::DepthStencil)
     }
 
     /// Whether the hardware decodes and encodes the values with the sRGB curve.
     pub const fn is_srgb(self) -> bool {
-        matches!(self, Self::Rgba8Srgb | Self::Bgra8Srgb)
+        matches!(self.encoding(), Encoding::Srgb)
+    }
+
+    /// Whether it is stored in [`block`](Self::block)s of several pixels.
+    pub const fn is_compressed(self) -> bool {
+        self.block().width > 1
+    }
+
+    /// The bytes in a tightly packed picture of this size. A block that the edge cuts counts in full.
+    pub fn bytes_for(self, extent: Extent) -> u64 {
+        let block = self.block();
+        let blocks = Extent::new(extent.width.div_ceil(block.width), extent.height.div_ceil(block.height));
+        blocks.area().saturating_mul(self.bytes().into())
     }
 
     /// What an image holds until it is written, unless it was given another value: zero, no id, or the far plane.
@@ -143,10 +92,15 @@ impl Format {
 
     pub(in crate::gpu) fn aspects(self) -> vk::ImageAspectFlags {
         match self {
-            Self::Depth => vk::ImageAspectFlags::DEPTH,
+            Self::Depth | Self::Depth16 => vk::ImageAspectFlags::DEPTH,
             Self::DepthStencil => vk::ImageAspectFlags::DEPTH | vk::ImageAspectFlags::STENCIL,
             _ => vk::ImageAspectFlags::COLOR,
         }
+    }
+
+    /// Colour or depth. A copy to a buffer, and a view in a descriptor, have exactly one aspect.
+    pub(in crate::gpu) fn first_aspect(self) -> vk::ImageAspectFlags {
+        self.aspects() & !vk::ImageAspectFlags::STENCIL
     }
 
     /// The usage that makes an image of this format an attachment.
@@ -180,6 +134,14 @@ pub struct FormatSupport {
     pub filter: bool,
     /// It can be a storage image.
     pub storage: bool,
+    /// A shader can read it as a storage image that has no format qualifier.
+    pub reads_without_format: bool,
+    /// A shader can write it as a storage image that has no format qualifier.
+    pub writes_without_format: bool,
+    /// It can be the source of a blit.
+    pub blit_from: bool,
+    /// It can be the destination of a blit.
+    pub blit_to: bool,
     /// The sum of the sample counts that an attachment can have: 5 means 1 and 4.
     pub sample_counts: u32,
 }
@@ -214,6 +176,9 @@ pub enum Clear {
 impl Clear {
     /// Why this value cannot clear `format`, with the fix.
     pub(in crate::gpu) fn mismatch(self, format: Format) -> Option<String> {
+        if format.is_compressed() {
+            return Some(format!("{format:?} is compressed, so it has no clear value; upload blocks to it"));
+        }
         let fits = match (self, format.default_clear()) {
             (Self::DepthStencil(depth, _), Self::DepthStencil(..)) => (0.0..=1.0).contains(&depth),
             (Self::Color(_) | Self::Float(_), Self::Float(_)) => true,
@@ -252,7 +217,7 @@ mod tests {
     #[test]
     fn a_clear_fits_only_formats_of_its_type() {
         for &format in Format::ALL {
-            assert_eq!(format.default_clear().mismatch(format), None);
+            assert_eq!(format.default_clear().mismatch(format).is_some(), format.is_compressed());
         }
         assert!(Clear::Float([-1.0; 4]).mismatch(Format::R32Sint).unwrap().contains("Clear::Int"));
         assert!(Clear::Int([0; 4]).mismatch(Format::R32Uint).is_some());

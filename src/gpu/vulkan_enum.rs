@@ -9,7 +9,7 @@ macro_rules! vulkan_enum {
         }
 
         impl $name {
-            pub(super) fn raw(self) -> $raw {
+            pub(in crate::gpu) fn raw(self) -> $raw {
                 match self { $(Self::$variant => <$raw>::$value,)+ }
             }
         }
