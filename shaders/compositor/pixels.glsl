@@ -1,6 +1,6 @@
 // The pixels of one invocation, which take sprites from front to back and are then stored once.
 //
-// The includer defines PIXELS, includes target.glsl, and has a `Target` called `target` in push constants called `pass`.
+// The includer defines PIXELS, includes target.glsl, and has a `TargetConstants` called `target` in push constants called `pass`.
 #extension GL_EXT_control_flow_attributes : require
 #include "../sprite/blend.glsl"
 #include "../sprite/record.glsl"

@@ -6,7 +6,7 @@
 layout(constant_id = 1) const bool LOAD = false;
 
 // It mirrors `TargetConstants` in src/draw/compositor/destination.rs. Each includer's push constants start with it.
-struct Target {
+struct TargetConstants {
     vec4 background;
     ivec2 extent;
     vec2 texel_size;

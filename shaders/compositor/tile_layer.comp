@@ -22,7 +22,7 @@ layout(constant_id = 4) const bool FLIPS = true;
 
 // It mirrors `LayerConstants` in src/draw/compositor/tile_layer.rs.
 layout(push_constant) uniform Pass {
-    Target target;
+    TargetConstants target;
     View view;
     // The first pixel that may change, and one past the last.
     ivec4 area;
@@ -34,7 +34,7 @@ layout(push_constant) uniform Pass {
 layout(binding = 7, rgba32ui) uniform readonly uimage2DArray gather_atlas;
 
 // Read once, because a software driver would load them again after every store.
-Target target;
+TargetConstants target;
 View view;
 vec4 tint;
 

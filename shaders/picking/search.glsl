@@ -26,8 +26,8 @@ layout(push_constant) uniform Search {
     uint stencil_level;
 } search;
 
-// No invocation looks at more pixels than this, since lavapipe ends a shader's loops after 65,535 turns in all.
-const int MOST_PIXELS = MIPMAPPED_FRAMES ? 32768 / UNALIGNED_FRAME_TURNS : 32768;
+// No invocation looks at more pixels than this, since a driver may limit the turns of a shader's loops.
+layout(constant_id = 1) const int MOST_PIXELS = 1;
 
 // A sprite on the target.
 struct Figure {

@@ -8,7 +8,7 @@ layout(binding = 5) buffer Large {
     uint indices[];
 } large;
 
-const int SMALL = MOST_PIXELS < 4096 ? MOST_PIXELS : 4096;
+const int SMALL = 64 * 64;
 
 void main() {
     uint index = gl_GlobalInvocationID.x;
@@ -17,7 +17,7 @@ void main() {
     }
     Figure figure = figure_of(index);
     int pixels = figure.size.x * figure.size.y;
-    if (pixels > SMALL) {
+    if (pixels > min(SMALL, MOST_PIXELS)) {
         large.indices[atomicAdd(large.groups.x, 1u)] = index;
         atomicMax(large.groups.y, uint((pixels - 1) / (MOST_PIXELS * int(gl_WorkGroupSize.x)) + 1));
         atomicMax(large.groups.z, 1u);

@@ -33,13 +33,28 @@ layout(location = 6) flat out vec4 half_size_and_reach;
 // Colour, ids and masks are separate draws, which must cover the same pixels at the same depth.
 invariant gl_Position;
 
+Instance instance() {
+    Instance sprite;
+    sprite.center = center_size.xy;
+    sprite.size = center_size.zw;
+    sprite.rotation = uintBitsToFloat(rotation_tint_source.x);
+    sprite.tint = rotation_tint_source.y;
+    sprite.source = rotation_tint_source.zw;
+    sprite.key = key_id_depth_extra.x;
+    sprite.id = int(key_id_depth_extra.y);
+    sprite.depth = key_id_depth_extra.z;
+    sprite.extra = key_id_depth_extra.w;
+    return sprite;
+}
+
 // `unit` is the corner, from (0, 0) to (1, 1).
 vec2 quad_corner(Instance sprite, View view, Footprint footprint, bvec2 unit) {
     // A box is anti-aliased by its shader, so each pixel of its edge needs all of its samples.
     float margin = is_box(sprite) ? 1.0 : 0.0;
     if (footprint.upright) {
         vec4 outline = clamp(footprint.edges + vec4(-margin, -margin, margin, margin), view.clip.xyxy, view.clip.zwzw);
-        vec4 edges = MULTISAMPLED ? outline : bounds_of(sprite, view, footprint);
+        // Nearest art keeps to whole pixels at any scale, or a stretched piece would not meet one that was snapped.
+        vec4 edges = MULTISAMPLED && !footprint.nearest ? outline : bounds_of(sprite, view, footprint);
         return mix(edges.xy, edges.zw, unit);
     }
     margin += MULTISAMPLED ? 0.0 : SLANT_MARGIN;
@@ -50,9 +65,7 @@ vec2 quad_corner(Instance sprite, View view, Footprint footprint, bvec2 unit) {
 }
 
 void main() {
-    uvec4 b = rotation_tint_source;
-    uvec4 c = key_id_depth_extra;
-    Instance sprite = Instance(center_size.xy, center_size.zw, uintBitsToFloat(b.x), b.y, b.zw, c.x, int(c.y), c.z, c.w);
+    Instance sprite = instance();
     TextureRow row = rows[sprite.key & KEY_SLOT];
     View view = sprite_draw.view;
 

@@ -34,10 +34,6 @@ const uint RECORD_FROM_KEY = KEY_PICK_THROUGH | (3u << KEY_BLEND_SHIFT);
 // How far a box's anti-aliased edge reaches, in pixels. At just under a half, a box on whole pixels covers no others.
 const float BOX_MARGIN = 0.5 - 1.0 / 1024.0;
 
-ivec2 unpack_pair(uint pair) {
-    return ivec2(pair & 0xffffu, pair >> 16);
-}
-
 uint pack_pair(ivec2 pair) {
     return uint(pair.x) | (uint(pair.y) << 16);
 }

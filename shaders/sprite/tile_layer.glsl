@@ -98,7 +98,7 @@ vec2 point_in_layer(View view, ivec2 pixel) {
     return (ROTATED ? rotate(in_view, vec2(view.turn.x, -view.turn.y)) : in_view) + view.anchor;
 }
 
-// In an upright layer whose tiles fill their cells, the first pixel of a site. It is also the end of the site before.
+// In a layer whose tiles fill their cells, the first pixel of a site. It is also the end of the site before.
 ivec2 first_pixel_of(View view, ivec2 site) {
     precise vec2 from_anchor = vec2(site) * layer.cell - view.anchor;
     return ivec2(first_pixel_from(to_pixels(view, from_anchor)));
@@ -107,9 +107,6 @@ ivec2 first_pixel_of(View view, ivec2 site) {
 // In a layer whose tiles fill their cells, the one site that has a pixel.
 ivec2 site_at(View view, ivec2 pixel) {
     ivec2 site = ivec2(floor(point_in_layer(view, pixel) / layer.cell));
-    if (ROTATED) {
-        return site;
-    }
     // Rounding may have put a pixel at the very edge of a site in its neighbour.
     ivec2 too_far = ivec2(greaterThan(first_pixel_of(view, site), pixel));
     ivec2 too_short = ivec2(lessThanEqual(first_pixel_of(view, site + 1), pixel));

@@ -22,7 +22,7 @@ pub(super) struct DrawList<'a> {
     /// In drawing order.
     pub items: &'a [Item],
     /// They take the items in turn, and there is at least one.
-    pub batches: &'a [PathBatch],
+    pub batches: &'a [Batch],
     pub masks: &'a [StencilMask],
     /// The items that are the masks' shapes.
     pub mask_shapes: &'a [Item],
@@ -80,7 +80,7 @@ impl<'a> Attachments<'a> {
 
 /// Neighbouring items that one path draws in one go.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct PathBatch {
+pub(super) struct Batch {
     pub composited: bool,
     pub items: Range<usize>,
 }
@@ -135,7 +135,7 @@ pub(super) enum InstanceSource {
     /// In a retained layer, or a copy of the part that is in view.
     Shared(Arc<Vec<Instance>>),
     /// On the device. The host cannot look at them, so they all have this blend mode.
-    Device { buffer: Buffer, blend: BlendMode, mean_area: f32 },
+    Device { buffer: Buffer, blend: BlendMode, median_area: f32 },
 }
 
 /// Some of the tiles of a layer whose cells are on the GPU. The item's view measures points as the layer does.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use ashglow::draw::*;
 use ashglow::gpu::*;
-use ashglow::{Color, Error, Extent, Misuse, Result};
+use ashglow::{Color, Error, Extent, Misuse, Rect, Result};
 
 use crate::support::*;
 
@@ -38,6 +38,20 @@ fn edges_are_smoothed_but_ids_never_are() {
             for (color, id) in picture.colors.iter().zip(picture.ids) {
                 assert!(color[if id == under { 0 } else { 2 }] > 0, "id {id} where the colour is {color:?}");
             }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_nine_slice_of_nearest_art_has_no_seam_between_pixels() {
+    with_each_way(|gpu, samples| {
+        let (veil, canvas) = (gpu.solid(12, 12, [255, 255, 255, 128])?, canvas(gpu, 32, samples)?);
+        for at in [16.0, 16.25] {
+            let mut scene = Scene::new(Color::BLACK);
+            scene.nine_slice(Sprite::new(&veil).size([21.0, 25.0]).centered().at([at; 2]), Rect::new(4, 4, 4, 4));
+            let reds: Vec<u8> = gpu.draw(&canvas, &scene)?.colors.iter().map(|color| color[0]).collect();
+            assert_eq!([128, 0].map(|level| reds.iter().filter(|&&red| red == level).count()), [525, 1024 - 525]);
         }
         Ok(())
     });

@@ -93,6 +93,88 @@ fn a_stack_of_faint_sprites_keeps_its_colour_whatever_else_is_added() {
 }
 
 #[test]
+fn whichever_path_is_chosen_is_within_three_levels_of_the_compositor() {
+    with_gpu(|gpu| {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let noise =
+            Bitmap::from_fn(Extent::new(256, 256), |_, y| [rng.u8(..), rng.u8(..), rng.u8(..), rng.u8(..=y as u8)]);
+        let under = Bitmap::from_fn(noise.extent(), |_, _| [rng.u8(..), rng.u8(..), rng.u8(..), 255]);
+        let [noise, under] = [noise, under].map(|bitmap| gpu.painter.add_texture_with(&bitmap, &TextureDesc::NEAREST));
+        let (noise, under, canvas) = (Sprite::new(&noise?), Sprite::new(&under?), gpu.canvas(60, 60)?);
+        let mut rasterised = 0;
+        for round in 0..36 {
+            let blend = [BlendMode::Normal, BlendMode::Add, BlendMode::Multiply, BlendMode::Screen][round % 4];
+            let tint = [rng.u8(128..), rng.u8(..), 255, [255, 3, rng.u8(..)][round % 3]];
+            let mut scene = Scene::new(Color::BLACK);
+            // Equal layers round the same way each time, which is the worst. Small pieces are not worth compositing.
+            let depth = 2 + round / 12;
+            let piece = Rect::new(rng.i32(0..190), rng.i32(0..190), 60, 60);
+            scene.sprite(under.source(piece));
+            scene.extend(std::iter::repeat_n(noise.source(piece).tint(tint).blend(blend), depth));
+            gpu.painter.set_path(DrawPath::Auto);
+            let chosen = gpu.draw(&canvas, &scene)?;
+            rasterised += u32::from(gpu.queue.last_frame().counters().draws > 0);
+            gpu.painter.set_path(DrawPath::Compute);
+            let composited = gpu.draw(&canvas, &scene)?;
+            chosen.colors.into_iter().zip(composited.colors).for_each(|(got, wanted)| assert_near(got, wanted, 3));
+        }
+        assert!(rasterised >= 12, "only {rasterised} were rasterised");
+        Ok(())
+    });
+}
+
+#[test]
+fn sprites_out_of_view_or_of_another_size_do_not_change_a_resident_stack() {
+    with_each_binner(|gpu| {
+        gpu.painter.set_path(DrawPath::Auto);
+        let bitmap = Bitmap::from_fn(Extent::new(16, 16), |_, _| [64, 64, 64, 255]);
+        let grey = gpu.painter.add_texture_with(&bitmap, &TextureDesc::NEAREST)?;
+        let other = gpu.painter.add_texture_with(&bitmap, &TextureDesc { mipmaps: true, ..TextureDesc::NEAREST })?;
+        let (veil, far) = (Sprite::new(&grey).tint([255, 255, 255, 2]), Sprite::new(&other).at([9000.0, 0.0]));
+        let canvas = gpu.canvas(16, 16)?;
+        let mut red_of = |add: &dyn Fn(&mut Scene)| {
+            let mut scene = Scene::new(Color::BLACK);
+            add(&mut scene);
+            gpu.draw(&canvas, &scene).map(|picture| picture.color(0, 0)[0])
+        };
+        // A layer is culled from 1,025 sprites on.
+        for count in [1024, 1025] {
+            let mut layer = Retained::new();
+            let sprites = [[veil, far]; 50].concat().into_iter().chain(std::iter::repeat(far));
+            sprites.take(count).try_for_each(|sprite| layer.insert(sprite).map(drop))?;
+            assert_eq!(red_of(&|scene| scene.retained(&layer, 0))?, 21, "of {count}");
+        }
+        let device = canvas.color().device();
+        let alone = SpriteBuffer::new(device, [veil; 73])?;
+        let with_giant = SpriteBuffer::new(device, [veil; 73].into_iter().chain([veil.scale(50.0).at([99.0; 2])]))?;
+        assert_eq!(
+            red_of(&|scene| scene.sprite_buffer(&alone, 0))?,
+            red_of(&|scene| scene.sprite_buffer(&with_giant, 0))?
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_gui_of_boxes_icons_and_arrows_takes_one_pass() {
+    with_each_binner(|gpu| {
+        gpu.painter.set_path(DrawPath::Auto);
+        let icon = Sprite::new(&gpu.painter.add_texture(&Bitmap::from_fn(Extent::new(16, 16), |_, _| RED))?);
+        let panel = Sprite::rounded_box([70.0, 40.0], 6.0, 0.0);
+        let arrow = Sprite::triangle([vec2(50.0, 10.0), vec2(60.0, 10.0), vec2(55.0, 20.0)], [Color::WHITE; 3]);
+        let mut scene = Scene::new(Color::BLACK);
+        for at in (0..20).map(|index| vec2((index % 4 * 80) as f32, (index / 4 * 50) as f32)) {
+            scene.extend([panel.at(at + 2.0).tint([0, 0, 0, 90]), panel.at(at).tint([40, 40, 90, 230])]);
+            scene.extend([icon.at(at + 8.0), arrow.at(at)]);
+        }
+        gpu.draw(&gpu.canvas(320, 250)?, &scene)?;
+        let counters = gpu.queue.last_frame().counters();
+        assert_eq!((counters.draws, counters.dispatches), (2, 0));
+        Ok(())
+    });
+}
+
+#[test]
 fn colours_outside_zero_to_one_blend_alike_on_both_paths() {
     with_each_binner(|gpu| {
         let texels = [[2.0, 2.0, 2.0, 1.0], [0.9, 3.0, -1.0, 0.5], [0.8, 0.1, 0.4, 0.0], [0.5, 0.5, 0.5, 2.0]];
@@ -179,7 +261,7 @@ fn a_mipmapped_frame_has_the_same_ink_wherever_it_is_in_its_sheet() {
         ];
         let places = [[0, 0], [35, 3], [70, 44], [9, 63], [101, 95]];
         let canvas = gpu.canvas(24, 24)?;
-        for (art, filter) in arts.into_iter().zip([Filter::Linear, Filter::Linear, Filter::Nearest]) {
+        for (art, filter) in arts.into_iter().flat_map(|art| [(art, Filter::Linear), (art, Filter::Nearest)]) {
             let paint = |x: u32, y: u32| {
                 let within = places
                     .iter()
@@ -190,18 +272,25 @@ fn a_mipmapped_frame_has_the_same_ink_wherever_it_is_in_its_sheet() {
             let desc = TextureDesc { mipmaps: true, filter, ..TextureDesc::default() };
             let sheet = gpu.painter.add_texture_with(&Bitmap::from_fn(Extent::new(133, 127), paint), &desc)?;
             let share = (0..1024).filter(|at| art(at % 32, at / 32)).count() as f32 / 1024.0;
-            for (side, [x, y]) in [16.0, 8.0, 4.0].into_iter().flat_map(|side| places.map(|place| (side, place))) {
-                let mut scene = Scene::new(Color::BLACK);
-                scene.sprite(
-                    Sprite::new(&sheet).source(Rect::new(x as i32, y as i32, 32, 32)).size([side; 2]).at([3.0; 2]),
-                );
-                gpu.on_each_path(|gpu| {
-                    let colors = gpu.draw(&canvas, &scene)?.colors;
-                    let ink = colors.iter().map(|color| f32::from(color[1])).sum::<f32>() / 255.0 / (side * side);
-                    assert!((ink / share - 1.0).abs() < 0.04, "{ink} for {share}, from ({x}, {y}) at {side}");
-                    assert!(colors.iter().all(|color| color[0] == 0), "a neighbour shows from ({x}, {y}) at {side}");
-                    Ok(())
-                })?;
+            for side in [21.0, 16.0, 12.0, 8.0, 6.0, 4.0, 3.0, 2.0] {
+                let mut inks = Vec::new();
+                for [x, y] in places {
+                    let mut scene = Scene::new(Color::BLACK);
+                    let frame = Sprite::new(&sheet).source(Rect::new(x as i32, y as i32, 32, 32));
+                    scene.sprite(frame.size([side; 2]).at([3.0; 2]));
+                    gpu.on_each_path(|gpu| {
+                        let colors = gpu.draw(&canvas, &scene)?.colors;
+                        assert!(
+                            colors.iter().all(|color| color[0] == 0),
+                            "a neighbour shows from ({x}, {y}) at {side}"
+                        );
+                        inks.push(colors.iter().map(|color| f32::from(color[1])).sum::<f32>() / 255.0 / (side * side));
+                        Ok(())
+                    })?;
+                }
+                assert!(inks.iter().all(|ink| (ink / inks[0] - 1.0).abs() < 0.15), "{filter:?} at {side}: {inks:?}");
+                let is_exact = (side as u32).is_power_of_two() && side >= 4.0;
+                assert!(!is_exact || inks.iter().all(|ink| (ink / share - 1.0).abs() < 0.04), "{inks:?} at {side}");
             }
         }
         Ok(())

@@ -228,7 +228,8 @@ fn a_tile_layer_is_exactly_its_cells_as_sprites() {
             for (&zoom, extent) in zooms.iter().flat_map(|zoom| TARGETS.map(|extent| (zoom, extent))) {
                 let position = [Vec2::ZERO, vec2(3.5, -2.5), vec2(rng.f32(), rng.f32()) * 9.0][rng.usize(..3)];
                 let [mut layer, mut sprites] = [(); 2].map(|()| Scene::new(Color::BLACK));
-                let camera = Camera { zoom, ..Camera::centered_on(position) };
+                let rotation = if zoom < 0.2 && extent == TARGETS[2] { 0.3 } else { 0.0 };
+                let camera = Camera { zoom, rotation, ..Camera::centered_on(position) };
                 layer.with_camera(camera, |scene| scene.tile_map(&map, extent));
                 sprites.set_camera(camera);
                 sprites.with_material(&plain, |scene| scene.tile_map(&map, extent));

@@ -7,7 +7,10 @@ layout(local_size_x = 64) in;
 
 // It mirrors `BlockConstants` in src/draw/compositor/gpu/chunk.rs.
 layout(push_constant) uniform Pass {
-    Target target;
+    TargetConstants target;
+    // The dispatch starts at this tile, of a target that has so many columns of them.
+    ivec2 first_tile;
+    uint columns;
     // Each bitset has room for `block_capacity` blocks, of which `block_count` are in use.
     uint block_count;
     uint block_capacity;
@@ -32,6 +35,10 @@ shared uint finders[2];
 // The last round in which a pixel still wanted more.
 shared uint last_open;
 
+ivec2 own_tile() {
+    return pass.first_tile + ivec2(gl_WorkGroupID.xy);
+}
+
 // Clears the highest bit of 128, and returns its number.
 uint take_last(inout uvec4 bits) {
     uint word = bits.w != 0u ? 3u : bits.z != 0u ? 2u : bits.y != 0u ? 1u : 0u;
@@ -49,7 +56,7 @@ uvec4 without_misses(uvec4 bits, uint block) {
     for (uvec4 rest = bits; rest != uvec4(0u);) {
         uvec4 before = rest;
         Record record = record_in(block, take_last(rest));
-        vec2 middle = point_at(record, ivec2(gl_WorkGroupID.xy) * TILE + TILE / 2);
+        vec2 middle = point_at(record, own_tile() * TILE + TILE / 2);
         vec2 nearest = abs(middle) - (TILE / 2 + 0.5) * (abs(record.along_x) + abs(record.along_y));
         bits ^= any(greaterThan(nearest, reach_of(record, pass.target.slack))) ? before ^ rest : uvec4(0u);
     }
@@ -64,9 +71,9 @@ bool is_near(Record record) {
 
 void main() {
     uint lane = gl_LocalInvocationID.x;
-    uint column = gl_WorkGroupID.x * pass.block_capacity;
-    uint row = (gl_NumWorkGroups.x + gl_WorkGroupID.y) * pass.block_capacity;
-    begin_pixels(ivec2(gl_WorkGroupID.xy) * TILE + 2 * ivec2(lane & 7u, lane >> 3));
+    uint column = own_tile().x * pass.block_capacity;
+    uint row = (pass.columns + own_tile().y) * pass.block_capacity;
+    begin_pixels(own_tile() * TILE + 2 * ivec2(lane & 7u, lane >> 3));
     bool touched = false;
     if (lane == 0u) {
         last_open = ~0u;

@@ -9,7 +9,7 @@ layout(local_size_x = 8) in;
 
 // It mirrors `TileRange` in src/draw/compositor/software/slice.rs.
 layout(push_constant) uniform Pass {
-    Target target;
+    TargetConstants target;
     uint first_tile;
     uint tile_count;
     uint tiles_per_group;

@@ -40,4 +40,9 @@ bool is_drawable(Instance sprite) {
     return max(max(max(a.x, a.y), max(a.z, a.w)), max(b.x, b.y)) < floatBitsToUint(1e18);
 }
 
+// The two halves of a word, such as each of `source`.
+ivec2 unpack_pair(uint pair) {
+    return ivec2(pair & 0xffffu, pair >> 16);
+}
+
 #endif

@@ -78,47 +78,93 @@ vec4 sample_level(sampler2DArray texels, Paint paint, vec2 position, int level) 
     return textureLod(texels, vec3(position / vec2(max(extent >> level, 1)), 0.0), float(level));
 }
 
-// A box filter of this side about `position`, moved and cut to fit in `room`.
-vec4 fitted_box_filter(vec2 position, float side, vec4 room) {
-    vec2 size = min(vec2(side), room.zw - room.xy);
-    vec2 first = clamp(position - 0.5 * size, room.xy, room.zw - size);
-    return vec4(first, first + size);
+// A frame whose edges cut through the texels of its mip levels, divided into cells that hold nothing of a neighbour.
+// Along each axis they are pairs of one level's texels, counted from the frame's first, and at each end whatever strip
+// of the frame is left over. All is measured in that level's texels.
+struct UnalignedFrame {
+    vec4 edges;
+    // The edges of the level's whole texels.
+    vec4 inner;
+    int level;
+};
+
+// The cell that holds `position`. The first strip is number -1.
+vec2 frame_cell_at(UnalignedFrame frame, vec2 position) {
+    vec2 last_strip = ceil(0.5 * (frame.inner.zw - frame.inner.xy));
+    return mix(floor(0.5 * (position - frame.inner.xy)), last_strip, greaterThanEqual(position, frame.inner.zw));
 }
 
-// The weights that a box filter gives the column and the row of `texel`.
-vec2 box_filter_weights(vec4 box, vec2 texel) {
-    return max(min(texel + 1.0, box.zw) - max(texel, box.xy), 0.0) / (box.zw - box.xy);
+// Where a cell starts, which is also where the one before it ends.
+vec2 frame_cell_start(UnalignedFrame frame, vec2 cell) {
+    vec2 start = frame.inner.xy + 2.0 * cell;
+    start = mix(min(start, frame.inner.zw), frame.edges.zw, greaterThanEqual(start, frame.inner.zw + 2.0));
+    return max(start, frame.edges.xy);
 }
 
-// The most turns that the loop below takes, which count against a driver's limit.
-const int UNALIGNED_FRAME_TURNS = 26;
+// The mean of a cell, from one linear sample. For a strip that is an estimate, from another place in each cell along it.
+vec4 sample_frame_cell(sampler2DArray texels, UnalignedFrame frame, vec2 cell, vec2 start, vec2 end) {
+    float scale = float(1 << frame.level);
+    vec2 position = 0.5 * (start + end);
+    // An odd last texel of the first level is paired too, so that the finest detail does not alias there.
+    position = frame.level == 0 ? max(min(position, frame.inner.zw - 1.0), frame.inner.xy + 0.5) : position;
 
-// Filters a frame whose edges cut through the texels of its mip level. Leaving those out would stretch the rest, so it
-// averages the pixel's footprint on a level up to three finer, with one linear sample for each 2 by 2 texels.
-vec4 sample_unaligned_frame(sampler2DArray texels, Paint paint, vec2 position, int aligned_level) {
-    int level = clamp(aligned_level, max(int(ceil(paint.lod)) - 3, 0), int(paint.lod));
-    float side = clamp(exp2(paint.lod - float(level)), 1.0, 8.0);
-    // Boxes of even sides do not alias the finest detail, and a mix of two changes smoothly with the zoom.
-    float narrow = max(2.0 * floor(0.5 * side), 1.0);
-    float wide = side == narrow ? narrow : min(2.0 * narrow, narrow + 2.0);
-    float share = (side - narrow) / max(wide - narrow, 1.0);
-    vec4 room = level_texels_in_source(paint, level);
-    vec4 inner = fitted_box_filter(position / float(1 << level), narrow, room);
-    vec4 outer = fitted_box_filter(position / float(1 << level), wide, room);
+    bvec2 is_strip = bvec2(uvec2(lessThan(position, frame.inner.xy)) | uvec2(greaterThan(position, frame.inner.zw)));
+    vec2 width = (end - start) * scale;
+    vec2 across = min(1.0 + 2.0 * mod(cell.yx, ceil(0.5 * width)), max(width - 1.0, 0.5));
+    int level = any(is_strip) ? 0 : frame.level;
+    position = any(is_strip) ? mix(position * scale, start * scale + across, is_strip) : position;
+    // A corner of one texel is paired for the same reason.
+    position = all(is_strip) ? clamp(position, frame.edges.xy * scale + 1.0, frame.edges.zw * scale - 1.0) : position;
+    return textureLod(texels, vec3(position / vec2(max(textureSize(texels, 0).xy >> level, 1)), 0.0), float(level));
+}
 
-    vec2 start = floor(outer.xy);
-    ivec2 taps = clamp(ivec2(ceil(0.5 * (outer.zw - start))), 1, 5);
-    vec2 texel_size = 1.0 / vec2(max(textureSize(texels, 0).xy >> level, 1));
+
+// The mean of the part of the frame that is in a square of `side` texels, up to four cells, from `corner`.
+// `Features::UNALIGNED_FRAME_TURNS` allows for two calls of it, each with up to 6 by 6 turns of the loop.
+vec4 frame_box_mean(sampler2DArray texels, UnalignedFrame frame, vec2 corner, float side) {
+    vec4 box = clamp(vec4(corner, corner + side) / float(1 << frame.level), frame.edges.xyxy, frame.edges.zwzw);
+    vec2 first = frame_cell_at(frame, box.xy);
+    ivec2 count = clamp(ivec2(frame_cell_at(frame, box.zw - 1.0 / 1024.0) - first) + 1, 1, 6);
     vec4 sum = vec4(0.0);
-    for (ivec2 tap = ivec2(0); tap.y < taps.y; tap = tap.x + 1 < taps.x ? tap + ivec2(1, 0) : ivec2(0, tap.y + 1)) {
-        vec2 texel = start + 2.0 * vec2(tap);
-        vec2 first = mix(box_filter_weights(inner, texel), box_filter_weights(outer, texel), share);
-        vec2 second = mix(box_filter_weights(inner, texel + 1.0), box_filter_weights(outer, texel + 1.0), share);
-        vec2 both = first + second;
-        vec2 between = texel + 0.5 + second / max(both, 1e-9);
-        sum += both.x * both.y * textureLod(texels, vec3(between * texel_size, 0.0), float(level));
+    float area = 0.0;
+    for (ivec2 at = ivec2(0); at.y < count.y; at = at.x + 1 < count.x ? at + ivec2(1, 0) : ivec2(0, at.y + 1)) {
+        vec2 cell = first + vec2(at);
+        vec2 start = frame_cell_start(frame, cell);
+        vec2 end = frame_cell_start(frame, cell + 1.0);
+        vec2 covered = max(min(end, box.zw) - max(start, box.xy), 0.0);
+        sum += covered.x * covered.y * sample_frame_cell(texels, frame, cell, start, end);
+        area += covered.x * covered.y;
     }
-    return sum;
+    return sum / max(area, 1e-9);
+}
+
+// The frame's own texel of a mip level, as if the frame were at the corner of its texture.
+vec4 frame_nearest_texel(sampler2DArray texels, UnalignedFrame frame, Paint paint, vec2 position, float level) {
+    float side = float(1 << int(level));
+    vec2 first = paint.bounds.xy - 0.5;
+    vec2 last = max(floor((paint.bounds.zw + 0.5 - first) / side) - 1.0, 0.0);
+    return frame_box_mean(texels, frame, first + side * clamp(floor((position - first) / side), vec2(0.0), last), side);
+}
+
+// Leaving out the mip texels that a frame's edges cut through would stretch the rest. So this averages each pixel's
+// footprint from a level up to three finer, or from one that the frame is aligned to.
+vec4 sample_unaligned_frame(sampler2DArray texels, Paint paint, vec2 position, int aligned_level) {
+    UnalignedFrame frame;
+    frame.level = clamp(aligned_level, max(int(ceil(paint.lod)) - 3, 0), max(int(paint.lod) - 1, 0));
+    frame.edges = level_texels_in_source(paint, 0) / float(1 << frame.level);
+    frame.inner = level_texels_in_source(paint, frame.level);
+    position = clamp_to_source_texels(paint, position);
+
+    vec4 fine;
+    vec4 coarse;
+    if (NEAREST && paint.kind == PAINT_NEAREST) {
+        fine = frame_nearest_texel(texels, frame, paint, position, floor(paint.lod));
+        coarse = frame_nearest_texel(texels, frame, paint, position, ceil(paint.lod));
+    } else {
+        float side = max(exp2(paint.lod), 2.0);
+        fine = coarse = frame_box_mean(texels, frame, position - 0.5 * side, side);
+    }
+    return mix(paint.lod < 1.0 ? sample_level(texels, paint, position, 0) : fine, coarse, fract(paint.lod));
 }
 
 // `texel_size` is one over the size of `texels`. Their sampler is linear if any sprite of the draw needs that: at a

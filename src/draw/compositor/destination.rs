@@ -23,7 +23,7 @@ macro_rules! shader_for {
 }
 pub(super) use shader_for;
 
-/// It mirrors `Target` in shaders/compositor/target.glsl.
+/// It mirrors `TargetConstants` in shaders/compositor/target.glsl.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(super) struct TargetConstants {
@@ -148,13 +148,13 @@ impl<'a> Destination<'a> {
 }
 
 /// The most turns of a shader's loops that shading one pixel of one sprite takes, which count against a driver's limit.
-/// See `UNALIGNED_FRAME_TURNS` in shaders/include/ashglow/shading.glsl. The loop over pixels is then not unrolled either.
 pub(super) fn turns_per_pixel(features: Features) -> u32 {
-    if features.contains(Features::MIPMAPPED_FRAMES) { 28 } else { 0 }
+    // With a loop inside it, the loop over pixels is not unrolled, and takes turns of its own.
+    if features.contains(Features::MIPMAPPED_FRAMES) { Features::UNALIGNED_FRAME_TURNS + 2 } else { 0 }
 }
 
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
-    TargetConstants is "Target" in "compositor/gpu/composite.comp":
+    TargetConstants is "TargetConstants" in "compositor/gpu/composite.comp":
     background, extent, texel_size, background_id, threshold, slack, padding
 }

@@ -1,4 +1,4 @@
-//! Ties the host's placing of sprites to the shader's.
+//! Ties the host's placing of sprites, and its constants, to the shaders'.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -6,12 +6,15 @@ use fastrand::Rng;
 use glam::{BVec2, Vec2, Vec4Swizzles, vec2};
 
 use super::gpu::bin::add_to_chunk;
-use super::gpu::chunk::{Chunk, ChunkMemory};
+use super::gpu::chunk::{BinnedChunk, ChunkMemory};
 use super::record::Record;
 use super::software::{AlphaTables, Placer};
 use crate::draw::list::{Attachments, DrawList, HostInstances, InstanceSource, Item, ItemKind, Sprites, Texels};
-use crate::draw::resident::Textures;
-use crate::draw::sprite::{Camera, Features, Instance, Sprite, Texture, TextureDesc, View, unpack_pair};
+use crate::draw::resident::{LayerFlags, LayerUniforms, Textures, slot_of};
+use crate::draw::scene::tiles::Tile;
+use crate::draw::sprite::{
+    BlendMode, Camera, Features, Instance, Shape, Sprite, Texture, TextureDesc, View, unpack_pair,
+};
 use crate::gpu::{Buffer, Device, DeviceDesc, Format, Image, ImageDesc, Queue, QueueDesc, Wrap};
 use crate::{Bitmap, Extent, Rect, Result};
 
@@ -76,7 +79,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
         let mut frame = queue.begin_frame()?;
         let synced = store.sync(&mut frame)?;
         let buffer = Buffer::with_data(&device, "sprites", &sprites)?;
-        let source = InstanceSource::Device { buffer, blend: Default::default(), mean_area: 0.0 };
+        let source = InstanceSource::Device { buffer, blend: Default::default(), median_area: 0.0 };
         let item = Item {
             view,
             mask: None,
@@ -97,7 +100,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
             synced,
             textures: &store,
         };
-        let mut chunk = Chunk::new(&device, &mut ChunkMemory::default(), TARGET, Features::empty(), COUNT / 128)?;
+        let mut chunk = BinnedChunk::new(&device, &mut ChunkMemory::default(), TARGET, Features::empty(), COUNT / 128)?;
         // The shader stores no record for a sprite that it does not show.
         frame.write_buffer(&chunk.records, 0, &vec![Record::default(); COUNT])?;
         add_to_chunk(&mut frame, &list, &item, 0..COUNT, &mut chunk)?;
@@ -129,4 +132,51 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
     }
     assert!(seen.iter().all(|&count| count > 100), "unseen, unscaled and scaled: {seen:?}");
     Ok(())
+}
+
+#[test]
+fn shaders_have_the_hosts_constants() {
+    let sources = [
+        include_str!("../../../shaders/include/ashglow/instance.glsl"),
+        include_str!("../../../shaders/sprite/record.glsl"),
+        include_str!("../../../shaders/sprite/blend.glsl"),
+        include_str!("../../../shaders/sprite/tile_layer.glsl"),
+        include_str!("../../../shaders/raster/tile_layer.frag"),
+    ]
+    .concat();
+    let bits = [
+        ("KEY_TRANSPOSED", Instance::TRANSPOSED),
+        ("KEY_PICK_THROUGH", Instance::PICK_THROUGH),
+        ("KEY_STANDALONE", Instance::STANDALONE),
+        ("RECORD_NEAREST", Record::NEAREST),
+        ("RECORD_UPRIGHT", Record::UPRIGHT),
+        ("RECORD_BOX", Record::BOX),
+        ("RECORD_UNSCALED", Record::UNSCALED),
+        ("RECORD_FLIP_X", Record::FLIP_X),
+        ("RECORD_FLIP_Y", Record::FLIP_Y),
+        ("FLIP_X", Tile::FLIP_X.0),
+        ("FLIP_Y", Tile::FLIP_Y.0),
+        ("TRANSPOSE", Tile::TRANSPOSE.0),
+        ("TURN_120", Tile::TURN_120.0),
+    ];
+    let numbers = [
+        ("KEY_BLEND_SHIFT", Instance::BLEND_SHIFT),
+        ("KEY_SHAPE_SHIFT", Instance::SHAPE_SHIFT),
+        ("SHAPE_BOX", Shape::Box as u32),
+        ("SHAPE_TRIANGLE", Shape::Triangle as u32),
+        ("BLEND_ADD", BlendMode::Add as u32),
+        ("BLEND_MULTIPLY", BlendMode::Multiply as u32),
+        ("BLEND_SCREEN", BlendMode::Screen as u32),
+    ];
+    let of_layers = (LayerFlags::all() - LayerFlags::FLIPS).iter_names().map(|(name, flag)| (name, flag.bits()));
+    let bits = bits.map(|(name, bit)| format!("const uint {name} = 1u << {};", bit.ilog2()));
+    let numbers = numbers.into_iter().chain(of_layers).map(|(name, number)| format!("const uint {name} = {number}u;"));
+    let others = [
+        format!("const uint KEY_TEXTURE = {:#x}u;", Instance::TEXTURE),
+        format!("const uint KEY_SLOT = {:#x}u;", slot_of(u32::MAX)),
+        format!("const float CANDIDATE_MARGIN = 1.0 / {:.1};", LayerUniforms::CANDIDATE_MARGIN.recip()),
+    ];
+    for declaration in bits.into_iter().chain(numbers).chain(others) {
+        assert!(sources.contains(&declaration), "no shader has {declaration}");
+    }
 }

@@ -58,7 +58,7 @@ pub(super) fn draw(
     let (lanes, block) = match lookup {
         _ if !quirks.sweeps_tile_cells => (64, [64, 2]),
         Lookup::Pixel => (8, [8, 64]),
-        _ if turns_per_pixel(item.features) > 0 => (8, [64, 32]),
+        _ if turns_per_pixel(item.features) > 0 => (8, [32, 32]),
         _ => (8, [128, 64]),
     };
     let gathered = match lookup {

@@ -24,6 +24,8 @@ use crate::{Extent, Rect, Result};
 const CHUNK: usize = 1 << 15;
 /// The width of an image of answers, and its greatest height.
 const SIDE: usize = 1024;
+/// The most pixels that one invocation looks at.
+const MOST_PIXELS: u32 = 1 << 15;
 /// The workgroup of shaders/picking/search.glsl.
 const GROUP: u32 = 64;
 
@@ -144,7 +146,10 @@ impl Searcher<'_> {
         let mut shared =
             vec![Use::sampled(&item.texels.image), Use::read(table), Use::sampled(&stencil), Use::write(&answers)];
         shared.extend(item.on_device().map(|(buffer, _)| Use::read(buffer)));
-        let constants = &[(ALWAYS | (item.features & SAMPLING)).bits()];
+        let has_frames = item.features.contains(Features::MIPMAPPED_FRAMES);
+        let turns_per_pixel = 1 + if has_frames { Features::UNALIGNED_FRAME_TURNS } else { 0 };
+        let most_pixels = (frame.device().quirks().loop_turns / turns_per_pixel).min(MOST_PIXELS);
+        let constants = &[(ALWAYS | (item.features & SAMPLING)).bits(), most_pixels];
         let mut step = |name: &str, shader: &Shader, groups: Groups<'_>, own: &[Use<'_>]| {
             let pipeline = frame.compute_pipeline(&ComputePipelineDesc { label: name, shader, constants })?;
             let dispatch = Dispatch { groups, bindings, push: bytemuck::bytes_of(&push) };

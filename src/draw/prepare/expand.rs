@@ -34,7 +34,7 @@ pub(super) struct Expander {
 }
 
 /// Adds the items of one run.
-struct Items<'a> {
+struct ItemWriter<'a> {
     context: &'a Context<'a>,
     state: &'a State,
     view: View,
@@ -58,17 +58,17 @@ impl Expander {
         source: InstanceSource,
         items: &mut Vec<Item>,
     ) -> Result<()> {
-        let state = &context.scene.states[run.batch.state as usize];
+        let state = &context.scene.states[run.key.state as usize];
         let view = match self.last_view {
-            Some((index, view)) if index == run.batch.state => view,
+            Some((index, view)) if index == run.key.state => view,
             _ => View::new(&state.camera, state.viewport, state.scissor, context.target),
         };
-        self.last_view = Some((run.batch.state, view));
+        self.last_view = Some((run.key.state, view));
         let Some(view) = view else { return Ok(()) };
-        let mut items = Items { context, state, view, depth_tested: run.batch.depth_tested, items };
+        let mut items = ItemWriter { context, state, view, depth_tested: run.key.depth_tested, items };
 
         match state.content.map(|index| &context.scene.contents[index]) {
-            None => items.add_sprites(run.batch.binding, run.features, source, run.range.clone()),
+            None => items.add_sprites(run.key.binding, run.features, source, run.range.clone()),
             Some(Content::Retained(layer)) => {
                 self.retained.runs(frame, &mut layer.lock(), view.bounds, context.retained_on_host, |run, source| {
                     items.add_sprites(run.binding, run.features, source, run.range)
@@ -77,9 +77,9 @@ impl Expander {
             Some(Content::Buffer(sprites)) => {
                 let own = sprites.device() == frame.device();
                 ensure!(own, ForeignResource, "a SpriteBuffer is another device's; make it on this one");
-                let mean_area = sprites.mean_area();
+                let median_area = sprites.median_area();
                 sprites.runs().try_for_each(|(part, run)| {
-                    let source = InstanceSource::Device { buffer: part.clone(), blend: run.blend, mean_area };
+                    let source = InstanceSource::Device { buffer: part.clone(), blend: run.blend, median_area };
                     items.add_sprites(run.binding, run.features, source, run.range.clone())
                 })
             }
@@ -88,7 +88,7 @@ impl Expander {
     }
 }
 
-impl Items<'_> {
+impl ItemWriter<'_> {
     fn add_sprites(
         &mut self,
         binding: u32,

@@ -111,14 +111,14 @@ impl Preparer {
 /// Fails if `scene` needs a depth or a stencil that `target` lacks, whether or not those sprites are in view.
 pub(super) fn check_depth_stencil(scene: &Scene, target: Target<'_>) -> Result<()> {
     let format = target.depth().map(Image::format);
-    let mut batches = scene.sprites.spans.iter().map(|span| span.batch);
+    let mut keys = scene.sprites.spans.iter().map(|span| span.key);
     let fix = "set CanvasDesc::depth_stencil, or add Format::DepthStencil to the framebuffer";
     if format.is_none() {
-        let tested = batches.clone().any(|batch| batch.depth_tested);
+        let tested = keys.clone().any(|key| key.depth_tested);
         ensure!(!tested, MissingAttachment, "a sprite has a depth, but the target has none; {fix}");
     }
     if format != Some(Format::DepthStencil) && !scene.masks.is_empty() {
-        let masked = batches.any(|batch| scene.states[batch.state as usize].mask.is_some());
+        let masked = keys.any(|key| scene.states[key.state as usize].mask.is_some());
         ensure!(!masked, MissingAttachment, "a mask needs a target with a stencil; {fix}");
     }
     Ok(())

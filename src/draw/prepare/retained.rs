@@ -19,8 +19,8 @@ pub(super) struct RetainedCuller {
     /// The slots of the sprites in view.
     slots: Vec<u32>,
     /// A scene takes one of these for each layer that it culls on the host, and for each page on the device.
-    host_copies: Pool<Arc<Vec<Instance>>>,
-    device_copies: Pool<Scratch>,
+    host_copies: Copies<Arc<Vec<Instance>>>,
+    device_copies: Copies<Scratch>,
 }
 
 impl RetainedCuller {
@@ -40,20 +40,28 @@ impl RetainedCuller {
         mut add: impl FnMut(StyleRun, InstanceSource) -> Result<()>,
     ) -> Result<()> {
         let culled = layer.cull(region, &mut self.slots);
+        // Culled or not, the runs in view must have the same neighbours, or their path could change with the camera.
+        let in_view = |sprites: &[Instance], run: &StyleRun| {
+            run.range.len() == sprites.len() || sprites[run.range.clone()].iter().any(|sprite| sprite.touches(region))
+        };
         if on_host {
             let sprites =
                 if culled { copy_on_host(self.host_copies.take(), layer, &self.slots) } else { &layer.sprites };
-            return layer.runs(sprites.iter()).try_for_each(|run| add(run, InstanceSource::Shared(sprites.clone())));
+            let mut runs = layer.runs(sprites.iter()).filter(|run| in_view(sprites, run));
+            return runs.try_for_each(|run| add(run, InstanceSource::Shared(sprites.clone())));
         }
 
         let pages = layer.pages(frame)?;
         let mut add_from = |buffer: &Buffer, run: StyleRun| {
-            let source = InstanceSource::Device { buffer: buffer.clone(), blend: run.blend, mean_area: 0.0 };
+            let source = InstanceSource::Device { buffer: buffer.clone(), blend: run.blend, median_area: 0.0 };
             add(run, source)
         };
         if !culled {
             for (page, sprites) in pages.iter().zip(layer.sprites.chunks(PAGE_LEN)) {
-                layer.runs(sprites.iter()).try_for_each(|run| add_from(page, run))?;
+                layer
+                    .runs(sprites.iter())
+                    .filter(|run| in_view(sprites, run))
+                    .try_for_each(|run| add_from(page, run))?;
             }
             return Ok(());
         }
@@ -92,12 +100,12 @@ fn copy_on_device(frame: &mut Frame<'_>, scratch: &mut Scratch, page: &Buffer, s
 }
 
 #[derive(Default)]
-struct Pool<T> {
+struct Copies<T> {
     all: Vec<T>,
     taken: usize,
 }
 
-impl<T: Default> Pool<T> {
+impl<T: Default> Copies<T> {
     fn take(&mut self) -> &mut T {
         self.taken += 1;
         self.all.resize_with(self.all.len().max(self.taken), T::default);

@@ -1,6 +1,6 @@
 //! Tells whether the choice of a path could be seen.
 //!
-//! A rasteriser rounds to the target's precision after each blend, and may be off by a level and a half each time. In a
+//! A rasteriser rounds to the target's precision after each blend, and may be off by a level or more each time. In a
 //! stack of faint sprites the errors add up, to dozens of levels. The compositor rounds once.
 
 use glam::Vec2;
@@ -11,8 +11,10 @@ use crate::draw::list::{HostInstances, Item};
 use crate::draw::resident::Textures;
 use crate::draw::sprite::{BlendMode, Instance, Shape, View};
 
-/// Whether rasterising `items` could give a picture more than three levels from the compositor's. That takes three
-/// blends on one pixel.
+/// The most that the paths may differ by, in half levels. tests/gpu/one_picture.rs tries the worst that stays within it.
+const MOST_ERROR: u32 = 6;
+
+/// Whether rasterising `items` could give a picture more than three levels from the compositor's.
 pub(super) fn rounding_would_show(
     items: &[Item],
     instances: HostInstances<'_>,
@@ -28,9 +30,19 @@ pub(super) fn rounding_would_show(
     }
     let blended = mixing.flat_map(|item| {
         let drawable = instances.of(item).iter().filter(|sprite| sprite.is_drawable());
-        drawable.flat_map(|sprite| blended_parts(sprite, &item.view, textures)).map(|part| item.view.pixels_under(part))
+        drawable.flat_map(|sprite| {
+            let parts = blended_parts(sprite, &item.view, textures).into_iter();
+            parts.map(|part| (item.view.pixels_under(part), error_of(sprite)))
+        })
     });
-    overlap.may_be_three_deep(blended)
+    overlap.may_exceed(MOST_ERROR, blended)
+}
+
+/// What one blend may be off by, in half levels: one for the sprite's colour, one for the result, and one more where a
+/// second factor is rounded.
+fn error_of(sprite: &Instance) -> u32 {
+    let rounds_alpha = sprite.tint[3] != 255 && sprite.shape() != Shape::Box;
+    2 + u32::from(rounds_alpha || sprite.blend() == BlendMode::Multiply)
 }
 
 /// Boxes of the world outside which a sprite either replaces a pixel or leaves it alone.

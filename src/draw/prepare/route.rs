@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::overlap::Overlap;
 use super::rounding::rounding_would_show;
-use crate::draw::list::{HostInstances, InstanceSource, Item, ItemKind, PathBatch};
+use crate::draw::list::{Batch, HostInstances, InstanceSource, Item, ItemKind};
 use crate::draw::resident::{LayerFlags, Textures};
 use crate::draw::sprite::{BlendMode, Features};
 use crate::gpu::Quirks;
@@ -15,8 +15,9 @@ use crate::{Extent, Result};
 /// texels. A rasteriser rounds to the target's precision after each sprite, and the compositor only once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DrawPath {
-    /// Whichever is likely to be faster, wherever both give the same picture within three levels. Sprites that blend
-    /// three or more deep are always composited, so the picture never jumps as a scene grows or moves.
+    /// Whichever is likely to be faster, wherever both give the same picture within three levels. Neighbours in drawing
+    /// order that the compositor can draw together, and that blend too deep for that, are composited at any cost. So
+    /// the picture does not jump as a scene grows or moves.
     #[default]
     Auto,
     /// Instanced quads, each shaded whole, from back to front.
@@ -41,7 +42,7 @@ pub(super) struct Policy<'a> {
 #[derive(Default)]
 pub(super) struct Router {
     pub items: Vec<Item>,
-    pub batches: Vec<PathBatch>,
+    pub batches: Vec<Batch>,
     overlap: Overlap,
 }
 
@@ -50,7 +51,7 @@ pub(super) struct Router {
 enum Method {
     Sprites,
     /// A software driver is slow at binning for itself, so these are kept from the sprites that the host can bin.
-    SpritesHiddenFromHost,
+    SpritesOnDevice,
     TileLayer,
 }
 
@@ -85,11 +86,11 @@ impl Router {
             let composited = policy.composites(stretch, instances, replaces_clear, &mut self.overlap);
             match self.batches.last_mut() {
                 Some(last) if !last.composited && !composited => last.items.end = end,
-                _ => self.batches.push(PathBatch { composited, items: range }),
+                _ => self.batches.push(Batch { composited, items: range }),
             }
         }
         if self.batches.is_empty() {
-            self.batches.push(PathBatch { composited: false, items: 0..0 });
+            self.batches.push(Batch { composited: false, items: 0..0 });
         }
         Ok(())
     }
@@ -139,16 +140,15 @@ impl Policy<'_> {
         }
         match &item.kind {
             ItemKind::Tiles(tiles) => {
-                let plain = tiles.blend == BlendMode::Normal && !item.features.contains(Features::ROTATED);
-                let direct = plain && tiles.uniforms.has(LayerFlags::FILLS_CELLS) && self.quirks.compute_tile_layers;
-                direct.then_some(Method::TileLayer)
+                let plain = tiles.blend == BlendMode::Normal && tiles.uniforms.has(LayerFlags::FILLS_CELLS);
+                (plain && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
             }
             ItemKind::Sprites(sprites) if sprites.material.is_some() => None,
             ItemKind::Sprites(sprites) => match sprites.source {
                 // The host cannot tell how deep these lie. So the choice goes by the buffer alone, and never changes.
-                InstanceSource::Device { mean_area, .. } if self.quirks.bins_on_host => {
-                    let pays = mean_area >= self.quirks.compute_costs.least_area_binned_on_device;
-                    (pays || self.path == DrawPath::Compute).then_some(Method::SpritesHiddenFromHost)
+                InstanceSource::Device { median_area, .. } if self.quirks.bins_on_host => {
+                    let pays = median_area >= self.quirks.compute_costs.least_area_binned_on_device;
+                    (pays || self.path == DrawPath::Compute).then_some(Method::SpritesOnDevice)
                 }
                 _ => Some(Method::Sprites),
             },
@@ -165,7 +165,7 @@ impl Policy<'_> {
     ) -> bool {
         match self.method(&items[0]) {
             None => false,
-            Some(Method::TileLayer | Method::SpritesHiddenFromHost) => true,
+            Some(Method::TileLayer | Method::SpritesOnDevice) => true,
             Some(Method::Sprites) => {
                 self.path == DrawPath::Compute
                     || self.is_faster_composited(items, instances, replaces_clear)
@@ -231,7 +231,7 @@ mod tests {
             Policy { path, quirks: Quirks::of(&adapter), target: TARGET, textures: &Textures::new(&device).unwrap() };
         let mut router = Router::default();
         router.route(&mut items, HostInstances { sprites: &instances, mask_shapes: &[] }, &policy, false).unwrap();
-        let sprites = |batch: &PathBatch| router.items[batch.items.clone()].iter().map(|item| item.range().len()).sum();
+        let sprites = |batch: &Batch| router.items[batch.items.clone()].iter().map(|item| item.range().len()).sum();
         router.batches.iter().map(|batch| (batch.composited, sprites(batch))).collect()
     }
 
@@ -240,7 +240,7 @@ mod tests {
     }
 
     #[test]
-    fn few_sprites_are_rasterised_unless_they_blend_three_deep() {
+    fn few_sprites_are_rasterised_unless_they_blend_deeply() {
         let veil = Sprite::new(&HARD).tint([9, 9, 9, 9]);
         let row = (0..50).map(|index| veil.at([index as f32 * 4.0, 0.0])).collect();
         assert_eq!(route(DrawPath::Auto, &[vec![Sprite::new(&HARD); 50]]), [(false, 50)]);

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::draw::scene::{Batch, SpanList, State};
+use crate::draw::scene::{DrawKey, SpanList, State};
 use crate::draw::sprite::{Features, Instance};
 use crate::gpu::host_memory::try_reserve;
 
 const PURPOSE: &str = "sorting a scene's sprites";
 
-/// Sprites that are neighbours in drawing order and share a batch.
+/// Sprites that are neighbours in drawing order and share a key.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Run {
-    pub batch: Batch,
+    pub key: DrawKey,
     pub features: Features,
     pub range: Range<usize>,
 }
@@ -20,7 +20,7 @@ pub(super) struct Run {
 impl Run {
     pub fn of_span(list: &SpanList, index: usize) -> Self {
         let span = &list.spans[index];
-        Self { batch: span.batch, features: span.features, range: list.range(index) }
+        Self { key: span.key, features: span.features, range: list.range(index) }
     }
 }
 
@@ -44,7 +44,7 @@ impl Sorter {
         instances: &'a [Instance],
     ) -> Result<(&'a [Run], &'a [Instance])> {
         self.runs.clear();
-        let has_depth = list.spans.iter().any(|span| span.batch.depth_tested);
+        let has_depth = list.spans.iter().any(|span| span.key.depth_tested);
         if !has_depth && list.spans.is_sorted_by_key(|span| span.layer) {
             (0..list.spans.len()).try_for_each(|index| append(&mut self.runs, states, Run::of_span(list, index)))?;
             return Ok((&self.runs, instances));
@@ -66,12 +66,12 @@ impl Sorter {
         Ok((&self.runs, &self.sorted))
     }
 
-    /// Sorts each stretch of depth-tested runs from far to near. That may interleave their batches, so it splits anew.
+    /// Sorts each stretch of depth-tested runs from far to near. That may interleave their keys, so it splits anew.
     fn sort_by_depth(&mut self, states: &[State]) -> Result<()> {
         std::mem::swap(&mut self.runs, &mut self.unsorted_runs);
         self.runs.clear();
-        for stretch in self.unsorted_runs.chunk_by(|a, b| a.batch.depth_tested && b.batch.depth_tested) {
-            if !stretch[0].batch.depth_tested {
+        for stretch in self.unsorted_runs.chunk_by(|a, b| a.key.depth_tested && b.key.depth_tested) {
+            if !stretch[0].key.depth_tested {
                 append(&mut self.runs, states, stretch[0].clone())?;
                 continue;
             }
@@ -94,11 +94,11 @@ impl Sorter {
 #[inline]
 fn append(runs: &mut Vec<Run>, states: &[State], run: Run) -> Result<()> {
     // A scene may enter one state many times, and has another index for it each time.
-    let alike = |a: Batch, b: Batch| {
-        a == b || (Batch { state: b.state, ..a } == b && states[a.state as usize] == states[b.state as usize])
+    let alike = |a: DrawKey, b: DrawKey| {
+        a == b || (DrawKey { state: b.state, ..a } == b && states[a.state as usize] == states[b.state as usize])
     };
     match runs.last_mut() {
-        Some(last) if alike(last.batch, run.batch) => {
+        Some(last) if alike(last.key, run.key) => {
             last.range.end = run.range.end;
             last.features |= run.features;
         }

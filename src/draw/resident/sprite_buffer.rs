@@ -7,6 +7,9 @@ use crate::Result;
 use crate::draw::sprite::{Features, Instance, Sprite};
 use crate::gpu::{Buffer, Device};
 
+/// The sprites whose sizes stand for all of a buffer's.
+const SAMPLE: usize = 1 << 16;
+
 /// Sprites that exist only on the GPU, where your compute shaders can change them. Clones share them.
 ///
 /// [`Scene::sprite_buffer`](crate::draw::Scene::sprite_buffer) draws them as they then are, ids and all. A shader sees
@@ -35,7 +38,7 @@ struct Inner {
     parts: Vec<Buffer>,
     /// The runs of each part.
     runs: Vec<Vec<StyleRun>>,
-    mean_area: f32,
+    median_area: f32,
 }
 
 impl SpriteBuffer {
@@ -49,21 +52,19 @@ impl SpriteBuffer {
         let mut sprites = sprites.into_iter().peekable();
         let mut parts = Vec::new();
         let mut runs = Vec::new();
-        let mut area = 0.0;
-        let mut count = 0;
+        let mut areas = Vec::new();
         while sprites.peek().is_some() {
             let mut styles = Styles::default();
             let instances = sprites.by_ref().take(PAGE_LEN).map(|sprite| styles.pack(sprite, after_any_change));
             let instances = instances.collect::<Result<Vec<_>>>()?;
             parts.push(Buffer::with_data(device, "sprites", &instances)?);
             runs.push(styles.runs(instances.iter()).collect());
-            for quad in instances.iter().filter(|sprite| sprite.is_drawable() && !sprite.is_triangle()) {
-                area += f64::from(quad.area());
-                count += 1;
-            }
+            let quads = instances.iter().filter(|sprite| sprite.is_drawable() && !sprite.is_triangle());
+            areas.extend(quads.take(SAMPLE - areas.len()).map(Instance::area));
         }
-        let mean_area = (area / f64::from(count.max(1))) as f32;
-        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, mean_area })))
+        areas.sort_unstable_by(f32::total_cmp);
+        let median_area = areas.get(areas.len() / 2).copied().unwrap_or(0.0);
+        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, median_area })))
     }
 
     /// The number of sprites.
@@ -82,9 +83,9 @@ impl SpriteBuffer {
         &self.0.parts
     }
 
-    /// The mean area of its quads and boxes, as they were at first.
-    pub(crate) fn mean_area(&self) -> f32 {
-        self.0.mean_area
+    /// The median area of its first quads and boxes, as they were at first.
+    pub(crate) fn median_area(&self) -> f32 {
+        self.0.median_area
     }
 
     pub(crate) fn device(&self) -> &Device {

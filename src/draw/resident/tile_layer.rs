@@ -60,7 +60,7 @@ bitflags::bitflags! {
     /// How a layer's tiles lie. See [`Layout`](crate::draw::Layout).
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct LayerFlags: u32 {
-        /// Each tile covers its own cell exactly, a texel to a unit.
+        /// Each tile covers its own cell exactly, a texel to a unit, and the view is not turned.
         const FILLS_CELLS = 1;
         const LEFTWARD = 2;
         const UPWARD = 4;

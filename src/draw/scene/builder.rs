@@ -1,7 +1,7 @@
 //! The calls that fill a scene.
 
 use super::mask::{Mask, MaskNode};
-use super::spans::{Batch, Content, SpanList, State};
+use super::spans::{Content, DrawKey, SpanList, State};
 use crate::draw::resident::{Material, Retained, SpriteBuffer, TileLayer};
 use crate::draw::sprite::{Camera, Sprite};
 use crate::error::misuse;
@@ -72,8 +72,8 @@ impl Scene {
     #[inline(always)]
     pub fn sprite(&mut self, sprite: Sprite) {
         let (instance, features) = sprite.pack();
-        let batch = Batch { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
-        self.sprites.push(instance, sprite.layer, batch, features);
+        let key = DrawKey { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
+        self.sprites.push(instance, sprite.layer, key, features);
     }
 
     /// Adds `sprite` in nine slices: at any [size](Sprite::size) its corners keep theirs, and its edges stretch along

@@ -12,4 +12,4 @@ mod spans;
 
 pub use builder::Scene;
 pub use mask::Mask;
-pub(crate) use spans::{Batch, Content, SpanList, State};
+pub(crate) use spans::{Content, DrawKey, SpanList, State};

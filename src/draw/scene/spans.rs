@@ -36,7 +36,7 @@ pub(crate) enum Content {
 
 /// What sprites must have in common to be drawn together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Batch {
+pub(crate) struct DrawKey {
     /// An index of the scene's states.
     pub state: u32,
     /// See [`Texture::binding`].
@@ -44,12 +44,12 @@ pub(crate) struct Batch {
     pub depth_tested: bool,
 }
 
-/// Sprites that were added one after another, with one layer and batch. It ends where the next begins.
+/// Sprites that were added one after another, with one layer and key. It ends where the next begins.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
     start: usize,
     pub layer: i32,
-    pub batch: Batch,
+    pub key: DrawKey,
     pub features: Features,
 }
 
@@ -87,10 +87,10 @@ impl SpanList {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, instance: Instance, layer: i32, batch: Batch, features: Features) {
+    pub(super) fn push(&mut self, instance: Instance, layer: i32, key: DrawKey, features: Features) {
         match self.spans.last_mut() {
-            Some(span) if span.layer == layer && span.batch == batch => span.features |= features,
-            _ => self.begin_span(layer, batch, features),
+            Some(span) if span.layer == layer && span.key == key => span.features |= features,
+            _ => self.begin_span(layer, key, features),
         }
         if self.instances.len() < self.instances.capacity() || self.reserve(1) {
             self.instances.push(instance);
@@ -99,7 +99,7 @@ impl SpanList {
 
     /// Adds a span that stands for the content of `state`.
     pub(super) fn push_content(&mut self, layer: i32, state: u32) {
-        self.begin_span(layer, Batch { state, binding: Texture::ATLAS, depth_tested: false }, Features::empty());
+        self.begin_span(layer, DrawKey { state, binding: Texture::ATLAS, depth_tested: false }, Features::empty());
     }
 
     #[cfg(feature = "text")]
@@ -138,10 +138,10 @@ impl SpanList {
     }
 
     #[inline]
-    fn begin_span(&mut self, layer: i32, batch: Batch, features: Features) {
+    fn begin_span(&mut self, layer: i32, key: DrawKey, features: Features) {
         self.incomplete = self.incomplete || self.spans.try_reserve(1).is_err();
         if !self.incomplete {
-            self.spans.push(Span { start: self.instances.len(), layer, batch, features });
+            self.spans.push(Span { start: self.instances.len(), layer, key, features });
         }
     }
 }

@@ -36,6 +36,9 @@ impl Features {
     /// No shader tests these, so they must not tell pipelines apart.
     pub const HOST_ONLY: Self = Self::TRANSLUCENT.union(Self::PICK_THROUGH);
 
+    /// The most turns of a shader's loops that one pixel of a mipmapped frame takes.
+    pub const UNALIGNED_FRAME_TURNS: u32 = 76;
+
     pub fn of_filter(filter: Filter) -> Self {
         match filter {
             Filter::Nearest => Self::NEAREST,

@@ -47,7 +47,7 @@ impl Instance {
     pub const PICK_THROUGH: u32 = 1 << 25;
     pub const BLEND_SHIFT: u32 = 26;
     pub const SHAPE_SHIFT: u32 = 28;
-    /// Its texture is not in the atlas. Only resident sprites say so here; a scene's own say it in their batch.
+    /// Its texture is not in the atlas. Only resident sprites say so here; a scene's own say it in their span.
     pub const STANDALONE: u32 = 1 << 30;
     pub const BLEND: u32 = 3 << Self::BLEND_SHIFT;
     /// Set for both kinds of triangle.

@@ -52,7 +52,7 @@ pub struct ComputeCosts {
     pub target_sweeps_in_place_of_clear: f32,
     /// What the compositor saves on each sprite, besides its pixels.
     pub saved_on_each_sprite: f32,
-    /// With [`Quirks::bins_on_host`], the mean area from which sprites pay for being binned by the device.
+    /// With [`Quirks::bins_on_host`], the median area from which sprites pay for being binned by the device.
     pub least_area_binned_on_device: f32,
 }
 

@@ -3,18 +3,23 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::chunk::{BLOCK, Chunk};
+use super::chunk::{BLOCK, BinnedChunk};
 use crate::Result;
 use crate::draw::list::{DrawList, Item};
 use crate::draw::sprite::{Features, ShaderView};
-use crate::draw::upload::upload_visible;
+use crate::draw::upload::{upload_visible, visible};
 use crate::gpu::{ComputeDesc, ComputePipelineDesc, Dispatch, Frame, Use, built_in};
 
 /// Binning is a small part of the work, so one pipeline serves all that the compositor can draw.
 const FEATURES: Features = Features::ROTATED.union(Features::NEAREST).union(Features::BOXES);
+
+/// Finding the bounds of more sprites than this is not worth the host's time.
+const FEW_SPRITES: usize = 1024;
+/// More pixels than an anti-aliased edge or rounding can add to a sprite's bounds.
+const EDGE_MARGIN: f32 = 2.0;
 
 /// It mirrors `Bin` in the shader.
 #[repr(C)]
@@ -36,8 +41,9 @@ pub(in crate::draw::compositor) fn add_to_chunk(
     list: &DrawList<'_>,
     item: &Item,
     part: Range<usize>,
-    chunk: &mut Chunk,
+    chunk: &mut BinnedChunk,
 ) -> Result<()> {
+    chunk.widen(reach_of(list, item));
     let write = if chunk.used == 0 { Use::overwrite } else { Use::write };
     let mut uses = SmallVec::<[Use<'_>; 4]>::new();
     uses.extend([Use::read(&list.synced.table), write(&chunk.records), write(&chunk.bitsets)]);
@@ -76,6 +82,18 @@ pub(in crate::draw::compositor) fn add_to_chunk(
     drop(uses);
     chunk.used += blocks as usize;
     Ok(())
+}
+
+/// Pixels that hold all of the item's sprites. A few, as between the triangles of a GUI, should not cost every tile.
+fn reach_of(list: &DrawList<'_>, item: &Item) -> [Vec2; 2] {
+    let view = &item.view;
+    let sprites = list.instances.of(item);
+    if sprites.is_empty() || sprites.len() > FEW_SPRITES {
+        return [view.clip.origin(), view.clip.origin() + view.clip.extent().as_vec2()];
+    }
+    let each = visible(sprites, view).map(|sprite| view.pixels_under(sprite.bounds()));
+    let [least, greatest] = each.fold([Vec2::MAX, Vec2::MIN], |all, own| [all[0].min(own[0]), all[1].max(own[1])]);
+    [least - EDGE_MARGIN, greatest + EDGE_MARGIN]
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 pub(super) mod bin;
 pub(super) mod chunk;
 
-use self::chunk::{BLOCK, Chunk, ChunkMemory};
+use self::chunk::{BLOCK, BinnedChunk, ChunkMemory};
 use super::destination::Destination;
 use crate::Result;
 use crate::draw::list::Item;
@@ -28,7 +28,8 @@ impl GpuCompositor {
     ) -> Result<()> {
         let list = destination.list;
         let blocks = items.iter().map(|item| item.range().len().div_ceil(BLOCK)).sum();
-        let mut chunk = Chunk::new(frame.device(), &mut self.memory, list.extent(), destination.features, blocks)?;
+        let mut chunk =
+            BinnedChunk::new(frame.device(), &mut self.memory, list.extent(), destination.features, blocks)?;
         // Resident sprites are split wherever their blend mode changes, which matters only to the raster path.
         for item in items.chunk_by(Item::runs_into).map(Item::joined) {
             let mut rest = 0..item.range().len().min(count);

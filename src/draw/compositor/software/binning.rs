@@ -134,6 +134,7 @@ impl Task<'_> {
         let mut count = 0;
         for (index, sprite) in sprites.iter().enumerate() {
             let bounds = placer.rough_bounds(sprite);
+            // A sprite that is not ours is overwritten by the next. The remainder only spares a bounds check.
             ours[count % BLOCK] = (index, bounds);
             count += usize::from((bounds.x < bounds.z) & (bounds.y < bounds.w) & !own_bands(bounds).is_empty());
         }

@@ -10,7 +10,7 @@ use glam::Vec2;
 use smallvec::{SmallVec, smallvec};
 
 use self::program::{Feed, Program};
-use self::uniforms::{Moment, Pointer, Settings};
+use self::uniforms::{Playback, Pointer, Settings};
 use super::chain::Pass;
 use super::history::History;
 use super::{Chain, Effect, check_amount};
@@ -148,7 +148,7 @@ impl ShaderEffect {
         source: &Image,
         step: Option<&Step>,
         target: &Image,
-        moment: &Moment,
+        moment: &Playback,
     ) -> Result<()> {
         let Program { shader, pipeline, feeds, webgl } = &self.program;
         let block = |(size, fields): (u32, &[_])| {
@@ -199,7 +199,7 @@ impl Effect for Timed<'_> {
         let linear_light = source.is_linear_light();
         let advance = |(time, number): (f64, u32)| (time + f64::from(delta), number.wrapping_add(1));
         let (time, number) = effect.clock.get().map_or((0.0, 0), advance);
-        let moment = Moment {
+        let moment = Playback {
             time,
             delta,
             frame: number,

@@ -21,7 +21,7 @@ pub(super) struct Pointer {
 
 /// What a shader is told about one frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moment {
+pub(super) struct Playback {
     pub time: f64,
     pub delta: f32,
     pub frame: u32,
@@ -31,7 +31,7 @@ pub(super) struct Moment {
     pub from_bottom: bool,
 }
 
-impl Moment {
+impl Playback {
     /// The value of a built-in input, if `field` has the name and the shape of one.
     fn input(&self, field: &Field) -> Option<[f64; 4]> {
         let size = self.size.as_vec2();
@@ -67,7 +67,7 @@ impl Settings {
         let label = shader.label();
         let Some(field) = fields(shader).find(|field| field.name == name) else {
             let own =
-                fields(shader).filter(|field| Moment::default().input(field).is_none() || has_default(shader, field));
+                fields(shader).filter(|field| Playback::default().input(field).is_none() || has_default(shader, field));
             let own: Vec<String> = own.map(|field| format!("{} {}", type_name(field), field.name)).collect();
             return Err(match own.is_empty() {
                 true => misuse!(Binding, "{label} has no uniform '{name}'; declare it, as in `uniform float {name};`"),
@@ -101,7 +101,7 @@ impl Settings {
     }
 
     /// Fills one block. What has no value is zero.
-    pub fn fill(&self, block: &mut [u8], fields: &[Field], moment: &Moment) {
+    pub fn fill(&self, block: &mut [u8], fields: &[Field], moment: &Playback) {
         block.fill(0);
         for field in fields {
             let input = match field.name.strip_prefix(OVERRIDDEN) {

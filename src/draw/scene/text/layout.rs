@@ -34,7 +34,7 @@ pub enum Align {
 
 /// Everything but the characters that decides where glyphs go.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Format {
+pub(super) struct TextFormat {
     pub size: f32,
     /// As a multiple of the size. `None` is the font's own.
     pub line_height: Option<f32>,
@@ -98,7 +98,7 @@ pub(super) struct Shaper {
     line_height: f32,
     has_installed: bool,
     hasher: RandomState,
-    layouts: Cache<u64, (Box<str>, Format, Arc<Shaped>)>,
+    layouts: Cache<u64, (Box<str>, TextFormat, Arc<Shaped>)>,
     pictures: Cache<CacheKey, Option<Arc<Glyph>>>,
 }
 
@@ -135,11 +135,11 @@ impl Shaper {
     }
 
     /// Text that is drawn on every frame is shaped once.
-    pub fn layout(&mut self, text: &str, format: Format) -> Arc<Shaped> {
+    pub fn layout(&mut self, text: &str, format: TextFormat) -> Arc<Shaped> {
         let numbers = [Some(format.size), format.line_height, format.width].map(|number| number.map(f32::to_bits));
         let flags = [format.kerning, format.italic, format.underline, format.strikeout];
         let key = self.hasher.hash_one((text, numbers, flags, format.align));
-        let same = |entry: &(Box<str>, Format, _)| *entry.0 == *text && entry.1 == format;
+        let same = |entry: &(Box<str>, TextFormat, _)| *entry.0 == *text && entry.1 == format;
         if let Some((.., shaped)) = self.layouts.recent(&key).filter(|entry| same(entry)) {
             return shaped.clone();
         }
@@ -149,7 +149,7 @@ impl Shaper {
         shaped
     }
 
-    fn shape(&mut self, text: &str, format: Format) -> Shaped {
+    fn shape(&mut self, text: &str, format: TextFormat) -> Shaped {
         let line_height = format.size * format.line_height.unwrap_or(self.line_height);
         // The shaper panics on a size or a line height of zero.
         if !(format.size.is_normal() && format.size > 0.0 && line_height.is_normal() && line_height > 0.0) {

@@ -12,7 +12,7 @@ use glam::Vec2;
 
 pub use self::font::Font;
 pub use self::layout::Align;
-use self::layout::{Format, Shaped};
+use self::layout::{Shaped, TextFormat};
 use super::builder::Scene;
 use crate::Color;
 use crate::draw::sprite::{Look, Sprite, look_methods};
@@ -34,7 +34,7 @@ const LARGEST: f32 = 512.0;
 pub struct Text<'a> {
     text: &'a str,
     font: Option<&'a Font>,
-    format: Format,
+    format: TextFormat,
     origin: Vec2,
     look: Look,
 }
@@ -42,7 +42,7 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     /// White text of size 16 in the built-in font, with its top left corner at the origin.
     pub fn new(text: &'a str) -> Self {
-        let format = Format { size: 16.0, kerning: true, ..Format::default() };
+        let format = TextFormat { size: 16.0, kerning: true, ..TextFormat::default() };
         Self { text, font: None, format, origin: Vec2::ZERO, look: Look::PLAIN }
     }
 
@@ -53,42 +53,42 @@ impl<'a> Text<'a> {
 
     /// The font's em, in the world's units.
     pub fn size(self, size: f32) -> Self {
-        self.with(Format { size, ..self.format })
+        self.with(TextFormat { size, ..self.format })
     }
 
     /// The distance between lines as a multiple of the size, in place of the font's own.
     pub fn line_height(self, multiple: f32) -> Self {
-        self.with(Format { line_height: Some(multiple), ..self.format })
+        self.with(TextFormat { line_height: Some(multiple), ..self.format })
     }
 
     /// Makes its box this wide, and breaks lines to fit: between words or, if one is too long, within it.
     pub fn wrap(self, width: f32) -> Self {
-        self.with(Format { width: Some(width.max(0.0)).filter(|width| width.is_finite()), ..self.format })
+        self.with(TextFormat { width: Some(width.max(0.0)).filter(|width| width.is_finite()), ..self.format })
     }
 
     /// Where each line lies in the box. Without [`wrap`](Self::wrap), the box is as wide as the longest.
     pub fn align(self, align: Align) -> Self {
-        self.with(Format { align, ..self.format })
+        self.with(TextFormat { align, ..self.format })
     }
 
     /// Whether pairs of letters are kerned, as they are by default.
     pub fn kerning(self, kerning: bool) -> Self {
-        self.with(Format { kerning, ..self.format })
+        self.with(TextFormat { kerning, ..self.format })
     }
 
     /// Slants its glyphs, for a font that has no italic.
     pub fn italic(self, italic: bool) -> Self {
-        self.with(Format { italic, ..self.format })
+        self.with(TextFormat { italic, ..self.format })
     }
 
     /// Draws a line under it.
     pub fn underline(self, underline: bool) -> Self {
-        self.with(Format { underline, ..self.format })
+        self.with(TextFormat { underline, ..self.format })
     }
 
     /// Draws a line through it.
     pub fn strikeout(self, strikeout: bool) -> Self {
-        self.with(Format { strikeout, ..self.format })
+        self.with(TextFormat { strikeout, ..self.format })
     }
 
     /// The point of its box that it is placed by and turns about, from (0, 0) at the top left to (1, 1).
@@ -108,7 +108,7 @@ impl<'a> Text<'a> {
         self.shaped().1.size
     }
 
-    fn with(self, format: Format) -> Self {
+    fn with(self, format: TextFormat) -> Self {
         Self { format, ..self }
     }
 

@@ -141,7 +141,11 @@ impl ShownLayer<'_> {
         let first_site = (((low - lattice.origin) / lattice.stride).floor().as_ivec2() - 1) & !1;
         let anchor = camera.position.round().as_dvec2() - lattice.origin - first_site.as_dvec2() * lattice.stride;
         let reach_in_sites = (self.art.reach[1] - self.art.reach[0]) / lattice.stride.as_vec2();
-        let candidates = match self.art.fills_cells {
+        // Turned, a tile grows by its slack and may reach a neighbour's pixel.
+        let fills_cells = self.art.fills_cells && camera.rotation == 0.0;
+        let mut flags = self.flags();
+        flags.set(LayerFlags::FILLS_CELLS, fills_cells);
+        let candidates = match fills_cells {
             true => UVec2::ONE,
             false => (reach_in_sites + 2.0 * LayerUniforms::CANDIDATE_MARGIN + 1.0).as_uvec2(),
         };
@@ -154,7 +158,7 @@ impl ShownLayer<'_> {
             cell: lattice.cell.as_vec2(),
             candidates,
             ranks: [0, candidates.x.saturating_mul(candidates.y)],
-            flags: self.flags().bits(),
+            flags: flags.bits(),
             first_tile: self.layer.first_tile,
             first_id: self.look.id,
             binding: Texture::ATLAS,
@@ -176,7 +180,6 @@ impl ShownLayer<'_> {
 
     fn flags(&self) -> LayerFlags {
         let mut flags = LayerFlags::empty();
-        flags.set(LayerFlags::FILLS_CELLS, self.art.fills_cells);
         flags.set(LayerFlags::FLIPS, self.art.flips);
         let layout = self.map.data.grid.layout;
         match layout {
