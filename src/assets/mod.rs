@@ -4,6 +4,7 @@
 
 mod encode;
 pub(crate) mod file;
+mod ktx;
 pub(crate) mod output;
 mod picture;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod tiled;
 
 pub use self::encode::{encode_png, save_image};
 pub use self::file::MAX_FILE_BYTES;
+pub use self::ktx::{Ktx2, MAX_KTX2_BYTES, decode_ktx2, ktx2};
 pub use self::picture::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, decode_image, image};
 pub use self::sheet::sheet;
 pub use self::tiled::{MAX_MAP_CELLS, MAX_MAP_TILES, is_tiled_json, tiled_map};
