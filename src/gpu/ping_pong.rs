@@ -71,7 +71,10 @@ impl Resize {
                 let kept = Rect { x: -shift.x, y: -shift.y, ..to.extent().rect() }.intersect(from.extent().rect());
                 frame.copy_image(from, to, Some(ImageCopy { from: kept, to: [kept.x + shift.x, kept.y + shift.y] }))
             }
-            Self::Scale if !from.format().is_depth() => frame.blit_image(from, to),
+            Self::Scale if !from.format().is_depth() => {
+                let (from, to) = (from.level(0)?, to.level(0)?);
+                (0..from.desc().layers).try_for_each(|layer| frame.blit_image(&from.layer(layer)?, &to.layer(layer)?))
+            }
             Self::Scale | Self::Clear => Ok(()),
         }
     }
@@ -158,7 +161,7 @@ impl PingPong {
     }
 
     /// Changes the size, and keeps the whole past, with each pixel at its coordinates. If the size is the same it
-    /// does nothing, so call it on every frame.
+    /// does nothing, so call it on every frame. Every layer is kept, in the first mip level.
     pub fn resize(&self, frame: &mut Frame<'_>, extent: Extent) -> Result<()> {
         self.resize_with(frame, extent, Resize::default())
     }

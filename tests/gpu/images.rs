@@ -60,6 +60,8 @@ fn a_slice_of_a_volume_is_drawn_written_copied_and_read_without_harm_to_the_othe
         }
 
         let slice = volume.layer(1)?;
+        let within = gpu.frame(|frame| frame.copy_image(&slice, &volume.layer(2)?, None));
+        assert_misuse(within, Misuse::Feedback, &["count as one", "another image"]);
         assert_misuse(gpu.frame(|frame| frame.clear(&slice, Clear::Uint([0; 4]))), Misuse::Value, &["whole level"]);
         assert_misuse(gpu.frame(|frame| frame.reset(&slice)), Misuse::Value, &["whole level"]);
         let bound =
@@ -216,6 +218,31 @@ fn compressed_images_are_written_in_whole_blocks() {
         );
         assert_misuse(gpu.frame(|frame| frame.generate_mipmaps(&image)), Misuse::FormatMismatch, &["upload each"]);
         assert_misuse(gpu.frame(|frame| frame.read_image(&image))?.bitmap(), Misuse::FormatMismatch, &["bytes()"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_ping_pong_of_volumes_is_scaled_slice_by_slice() {
+    with_gpu(|gpu| {
+        let ring = PingPong::images(&gpu.device, &ImageDesc::volume("smoke", ONE, 2, Format::R32Uint), 2)?;
+        gpu.frame(|frame| {
+            draw_value(frame, &ring.latest().target().layer(1)?, 5)?;
+            ring.resize_with(frame, Extent::new(2, 1), Resize::Scale)
+        })?;
+        assert_eq!(gpu.read::<u32>(&ring.latest().target().layer(1)?)?, [5, 5]);
+        Ok(())
+    });
+}
+
+#[test]
+fn only_a_plain_texture_can_be_a_sprite() {
+    with_gpu(|gpu| {
+        let flat = ImageDesc::new("odd", ONE, Format::Rgba8);
+        for desc in [ImageDesc { samples: 4, ..flat }, ImageDesc { kind: ImageKind::D3, ..flat }] {
+            let added = gpu.painter.add_image(&Image::new(&gpu.device, &desc)?, Sampler::LINEAR);
+            assert_misuse(added, Misuse::FormatMismatch, &["'odd'", "2D colour image of one sample"]);
+        }
         Ok(())
     });
 }

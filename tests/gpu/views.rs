@@ -1,7 +1,8 @@
 //! Views of mip levels and array layers, and the barriers between them.
 
+use ashglow::draw::{Scene, Sprite};
 use ashglow::gpu::*;
-use ashglow::{Extent, Misuse, Rect, Result};
+use ashglow::{Color, Extent, Misuse, Rect, Result};
 
 use crate::support::*;
 
@@ -189,6 +190,26 @@ fn generated_mip_levels_average_each_layer_and_allocate_nothing() {
         assert_eq!(parts[0], ["art (levels 0..2, layers 0..2)", "art (level 2, layers 0..2)", "target"]);
         assert_eq!(parts[1], ["art"]);
         Ok(())
+    });
+}
+
+#[test]
+fn the_painter_draws_one_view_of_an_image_to_another() {
+    with_gpu(|gpu| {
+        gpu.on_each_path(|gpu| {
+            let desc = ImageDesc { levels: 2, layers: 2, ..ImageDesc::new("pages", Extent::new(2, 2), Format::Rgba8) };
+            let image = Image::with_data(&gpu.device, &desc, &[&[RED; 4][..], &[GREEN; 4], &[BLUE; 2]].concat())?;
+            let texture = gpu.painter.add_image(&image.view(..1, 1..)?, Sampler::NEAREST)?;
+            let mut scene = Scene::new(Color::BLACK);
+            scene.sprite(Sprite::new(&texture));
+            let target = image.view(1.., 1..)?;
+            let mut frame = gpu.queue.begin_frame()?;
+            gpu.painter.draw(&mut frame, &target, &scene)?;
+            assert_misuse(gpu.painter.draw(&mut frame, &image, &scene), Misuse::MissingUsage, &["level(..)"]);
+            frame.submit()?;
+            assert_eq!(corners(gpu, &image)?, [[RED, GREEN], [BLUE, GREEN]].map(|row| row.map(u32::from_ne_bytes)));
+            Ok(())
+        })
     });
 }
 

@@ -19,7 +19,7 @@ use self::record::LARGEST_TARGET;
 use self::software::SoftwareCompositor;
 use super::list::{Attachments, DrawList, Item};
 use super::resident::Textures;
-use crate::gpu::{Format, Frame, Image, ImageUsage};
+use crate::gpu::{Format, Frame, Image, ImageDesc, ImageKind, ImageUsage};
 use crate::{Color, Rect, Result};
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl Compositor {
         attachments.target.samples() == 1
             && extent.width.max(extent.height) <= LARGEST_TARGET
             && attachments.color.is_some_and(|color| matches!(color.format(), Format::Rgba8 | Format::Rgba16Float))
-            && written.all(|image| image.usage().contains(ImageUsage::STORAGE))
+            && written.all(is_storage_picture)
     }
 
     /// Follows the changes to the textures. It must be told after every sync, whether or not it then draws.
@@ -86,4 +86,10 @@ impl Compositor {
         }
         self.software.draw(frame, &mut destination)
     }
+}
+
+/// Whether an `image2D` reaches all of `image`.
+fn is_storage_picture(image: &Image) -> bool {
+    let ImageDesc { kind, levels, layers, .. } = image.desc();
+    image.usage().contains(ImageUsage::STORAGE) && kind == ImageKind::D2 && levels == 1 && layers == 1
 }

@@ -11,7 +11,7 @@ use crate::gpu::host_memory::out_of_host_memory;
 use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::Buffer;
 use crate::gpu::resource::image::Image;
-use crate::gpu::resource::image_desc::ImageUsage;
+use crate::gpu::resource::image_desc::{ImageKind, ImageUsage};
 use crate::gpu::sync::access::Access;
 use crate::gpu::sync::subresources::Subresources;
 
@@ -251,6 +251,9 @@ fn check_can_share(pass: &str, known: &ResolvedUse<'_>, new: &ResolvedUse<'_>) -
             Resource::Buffer(_) => "write it in a pass of its own, or use two buffers",
             Resource::Image(image) if is_sampled && image.format().is_depth() => {
                 "only test against it, with Target::with_read_only_depth(), or use two images, as PingPong does"
+            }
+            Resource::Image(image) if image.kind() == ImageKind::D3 => {
+                "the depth slices of a level count as one, so use another level or another image"
             }
             Resource::Image(image) if image.whole().subresources() != Subresources::ONE => {
                 "use views that do not overlap, from level(..) or layer(..)"

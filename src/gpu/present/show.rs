@@ -14,13 +14,11 @@ use crate::gpu::command::render_pass::Draw;
 use crate::gpu::command::rendering::PassDesc;
 use crate::gpu::command::submission::Receipt;
 use crate::gpu::command::usage::Use;
-use crate::gpu::format::Numeric;
 use crate::gpu::pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
 use crate::gpu::pipeline::raster_state::{Blend, Output};
 use crate::gpu::pipeline::shader::{Shader, built_in};
 use crate::gpu::resource::attachment::Load;
 use crate::gpu::resource::image::Image;
-use crate::gpu::resource::image_desc::ImageUsage;
 use crate::gpu::sync::access::Access;
 
 /// How a swapchain image is handed to the window. The render-finished semaphore is signalled after all commands, this
@@ -117,9 +115,9 @@ impl Frame<'_> {
     fn check_presentable(&self, image: &Image) -> Result<()> {
         self.check_usable("present", image.into())?;
         ensure!(
-            image.format().numeric() == Numeric::Float && image.usage().contains(ImageUsage::SAMPLED),
+            image.is_plain_texture(),
             FormatMismatch,
-            "cannot present {image:?}; draw it to a colour image that can be sampled"
+            "cannot present {image:?}; draw it to a 2D colour image of one sample that can be sampled"
         );
         Ok(())
     }

@@ -19,7 +19,7 @@ use crate::geometry::Extent;
 use crate::gpu::device::heap::MemoryRequest;
 use crate::gpu::device::logical::Device;
 use crate::gpu::device::memory::Memory;
-use crate::gpu::format::{Clear, Format, FormatSupport};
+use crate::gpu::format::{Clear, Format, FormatSupport, Numeric};
 use crate::gpu::host_memory::try_collect;
 use crate::gpu::sync::access::Access;
 use crate::gpu::sync::subresources::Subresources;
@@ -184,6 +184,14 @@ impl Image {
     /// Whether shaders see and blend linear light in it, rather than sRGB-encoded values.
     pub fn is_linear_light(&self) -> bool {
         self.shared.desc.linear_light || self.format().is_srgb()
+    }
+
+    /// Whether a plain `sampler2D` can read it: it holds floats, can be sampled, is 2D or a cube map, and has one sample.
+    pub fn is_plain_texture(&self) -> bool {
+        self.format().numeric() == Numeric::Float
+            && self.usage().contains(ImageUsage::SAMPLED)
+            && matches!(self.kind(), ImageKind::D2 | ImageKind::Cube)
+            && self.samples() == 1
     }
 
     /// The Vulkan handle, which views share with their image.

@@ -52,14 +52,14 @@ fn describe(out: &mut impl Write, adapter: &Adapter, chosen: bool) -> std::io::R
     ] {
         writeln!(out, "  {what:<28}{limit}")?;
     }
-    writeln!(out, "\n  {:<14}{:<27}{:<40}samples", "format", "Vulkan format", "can be")?;
+    writeln!(out, "\n  {:<16}{:<27}{:<40}samples", "format", "Vulkan format", "can be")?;
     for &format in Format::ALL {
         let support = adapter.support(format);
         let uses = [support.target, support.blend, support.sampled, support.filter, support.storage];
         let names = ["target", "blended", "sampled", "filtered", "storage"].into_iter().zip(uses);
         let uses = names.filter_map(|(name, has)| has.then_some(name)).collect::<Vec<_>>().join(" ");
         let samples = support.samples().map(|count| count.to_string()).collect::<Vec<_>>().join(" ");
-        writeln!(out, "  {:<14}{:<27}{uses:<40}{samples}", format!("{format:?}"), format!("{:?}", support.raw))?;
+        writeln!(out, "  {:<16}{:<27}{uses:<40}{samples}", format!("{format:?}"), format!("{:?}", support.raw))?;
     }
     writeln!(out)
 }

@@ -11,7 +11,7 @@ use super::transfer::Transfer;
 use crate::draw::resident::mirror::Mirror;
 use crate::draw::sprite::{Features, Texture, TextureDesc};
 use crate::error::{ensure, misuse};
-use crate::gpu::{Buffer, Device, Format, Frame, Image, ImageDesc, ImageUsage, Numeric, Outbox, Sampler, Wrap};
+use crate::gpu::{Buffer, Device, Format, Frame, Image, ImageDesc, ImageUsage, Outbox, Sampler, Wrap};
 use crate::{Bitmap, Error, Extent, Rect, Result};
 
 /// Twice this, a repeating texture's period, still fits a sprite's 16 bits.
@@ -134,8 +134,11 @@ impl Textures {
 
     pub fn add_image(&mut self, image: &Image, sampler: Sampler) -> Result<Texture> {
         ensure!(*image.device() == self.device, ForeignResource, "{image:?} is another device's; make it on this one");
-        let drawable = image.format().numeric() == Numeric::Float && image.usage().contains(ImageUsage::SAMPLED);
-        ensure!(drawable, FormatMismatch, "{image:?} cannot be a sprite; use a colour image that can be sampled");
+        ensure!(
+            image.is_plain_texture(),
+            FormatMismatch,
+            "{image:?} cannot be a sprite; use a 2D colour image of one sample that can be sampled"
+        );
         self.check_size(image.extent())?;
         let mut features = Features::of_filter(sampler.filter) | Features::TRANSLUCENT | Features::UNBOUNDED;
         features.set(Features::TEXELS_ARE_LIGHT, image.is_linear_light());
