@@ -52,9 +52,10 @@ mod vulkan_enum;
 pub use ash;
 pub use command::compute::{ComputeDesc, ComputePass, Dispatch, Groups};
 pub use command::frame::Frame;
+pub use command::occlusion::{OcclusionQueries, ReadyQueries};
 pub use command::queue::{Queue, QueueDesc};
 pub use command::readback::Readback;
-pub use command::render_pass::{Draw, Indices, RenderPass};
+pub use command::render_pass::{Draw, DrawCount, Indices, RenderPass};
 pub use command::rendering::PassDesc;
 pub use command::submission::{Fate, Receipt};
 pub use command::transfer::{ImageCopy, ImageRegion, ImageWrite};
@@ -75,7 +76,9 @@ pub use format::{Clear, Format, FormatSupport, Numeric};
 pub use ping_pong::{PingPong, Resize, Step};
 pub use pipeline::compute::{ComputePipeline, ComputePipelineDesc};
 pub use pipeline::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
-pub use pipeline::raster_state::{Blend, Channels, Cull, DepthTest, Factor, Output, StencilOp, StencilTest, Topology};
+pub use pipeline::raster_state::{
+    Blend, BlendOp, Channels, Cull, DepthBias, DepthTest, Factor, FrontFace, Output, StencilOp, StencilTest, Topology,
+};
 pub use pipeline::reflect::{Field, Stage};
 pub use pipeline::shader::Shader;
 pub(crate) use pipeline::shader::built_in;
@@ -84,7 +87,8 @@ pub use pipeline::shader_file::ShaderFile;
 pub use pipeline::specialization::Constant;
 #[cfg(test)]
 pub(crate) use pipeline::spirv::without_constant_expressions;
-pub use pipeline::vertex_input::{VertexFormat, VertexLayout};
+pub use pipeline::vertex_format::VertexFormat;
+pub use pipeline::vertex_input::VertexLayout;
 pub use present::color_space::ColorSpace;
 pub use present::config::PresentMode;
 pub use present::show::{Overlay, Presentation};

@@ -23,6 +23,7 @@ mod order;
 mod paths;
 mod picking;
 mod ping_pong;
+mod pipelines;
 mod pixel_art;
 mod reference;
 mod retained;

@@ -45,6 +45,13 @@ impl Dispatch<'_> {
     pub fn groups(x: u32, y: u32, z: u32) -> Self {
         Self { groups: Groups::Count([x, y, z]), bindings: &[], push: &[] }
     }
+
+    /// A dispatch of the fewest workgroups of `pipeline` that have so many invocations, with no resources. The shader
+    /// must skip those beyond.
+    pub fn covering(pipeline: &ComputePipeline, x: u32, y: u32, z: u32) -> Self {
+        let [width, height, depth] = pipeline.workgroup_size();
+        Self::groups(x.div_ceil(width), y.div_ceil(height), z.div_ceil(depth))
+    }
 }
 
 /// Records the dispatches of one pass. Nothing orders them, so one that needs another's result goes in a later pass.
@@ -73,7 +80,7 @@ impl ComputePass<'_> {
                 unsafe { device.cmd_dispatch(commands, x, y, z) };
             }
             Groups::Indirect(slice) => {
-                let buffer = recorder.indirect_arguments::<vk::DispatchIndirectCommand>(slice)?;
+                let buffer = recorder.indirect_arguments(slice, size_of::<vk::DispatchIndirectCommand>() as u64)?;
                 // SAFETY: as above. The arguments are inside the buffer, and their values are trusted.
                 unsafe { device.cmd_dispatch_indirect(commands, buffer, slice.offset) };
             }

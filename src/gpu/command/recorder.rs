@@ -140,10 +140,9 @@ impl<'p> PassRecorder<'p> {
         self.encoder.locate(place, slice)
     }
 
-    /// The buffer behind the arguments of an indirect command, which are a `T`.
-    pub fn indirect_arguments<T>(&self, slice: BufferSlice<'_>) -> Result<vk::Buffer> {
+    /// The buffer behind the arguments of an indirect command, which take `needed` bytes.
+    pub fn indirect_arguments(&self, slice: BufferSlice<'_>, needed: u64) -> Result<vk::Buffer> {
         let place = format_args!("pass '{}', indirect arguments", self.name);
-        let needed = size_of::<T>() as u64;
         let size = slice.size;
         ensure!(size >= needed, OutOfBounds, "{place}: they take {needed} bytes, but the slice has {size}");
         let access = Access::buffer(Stages::DRAW_INDIRECT, AccessMask::INDIRECT_COMMAND_READ);

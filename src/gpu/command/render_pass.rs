@@ -7,8 +7,9 @@ use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 
 use super::encoder::DynamicState;
 use super::recorder::PassRecorder;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::geometry::{Extent, Rect};
+use crate::gpu::device::features::Feature;
 use crate::gpu::format::Clear;
 use crate::gpu::pipeline::graphics::GraphicsPipeline;
 use crate::gpu::resource::attachment_set::{AttachmentFormats, RenderAttachment};
@@ -28,6 +29,21 @@ pub enum Indices<'a> {
     U32(BufferSlice<'a>),
 }
 
+/// How many commands an indirect draw has. They lie end to end, and more than one needs [`Feature::MultiDrawIndirect`].
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "MultiDraw")]
+pub enum DrawCount<'a> {
+    /// So many.
+    Fixed(u32),
+    /// As many as the GPU finds in a buffer. It needs [`Feature::DrawIndirectCount`].
+    Indirect {
+        /// A `u32`, which is declared as the commands are.
+        count: BufferSlice<'a>,
+        /// The most that are drawn, and that there must be room for.
+        most: u32,
+    },
+}
+
 /// One draw, with everything that it needs. Nothing carries over from the draw before.
 #[derive(Clone, Debug)]
 pub struct Draw<'a> {
@@ -39,10 +55,14 @@ pub struct Draw<'a> {
     pub vertex_buffers: &'a [BufferSlice<'a>],
     /// The index buffer.
     pub indices: Option<Indices<'a>>,
-    /// A `VkDrawIndirectCommand` or, with `indices`, a `VkDrawIndexedIndirectCommand`, which replaces `vertices` and
-    /// `instances`. Its values are trusted.
+    /// What is added to each index.
+    pub base_vertex: i32,
+    /// A `VkDrawIndirectCommand` or, with `indices`, a `VkDrawIndexedIndirectCommand`, which replaces `vertices`,
+    /// `instances` and `base_vertex`. Its values are trusted.
     pub indirect: Option<BufferSlice<'a>>,
-    /// The shaders' resources, by binding number.
+    /// How many commands `indirect` has.
+    pub draw_count: DrawCount<'a>,
+    /// The shaders' resources, by binding number. For several descriptor sets, see [`Binding::Set`].
     pub bindings: &'a [Binding<'a>],
     /// The push constants.
     pub push: &'a [u8],
@@ -52,6 +72,8 @@ pub struct Draw<'a> {
     pub scissor: Option<Rect>,
     /// The value that the stencil test compares and writes.
     pub stencil_reference: u8,
+    /// The colour of [`Factor::Constant`](crate::gpu::Factor::Constant).
+    pub blend_constant: [f32; 4],
 }
 
 impl Draw<'_> {
@@ -62,20 +84,24 @@ impl Draw<'_> {
             instances: 0..1,
             vertex_buffers: &[],
             indices: None,
+            base_vertex: 0,
             indirect: None,
+            draw_count: DrawCount::Fixed(1),
             bindings: &[],
             push: &[],
             viewport: None,
             scissor: None,
             stencil_reference: 0,
+            blend_constant: [0.0; 4],
         }
     }
 }
 
 /// Records the draws of one pass.
 pub struct RenderPass<'p> {
-    recorder: PassRecorder<'p>,
-    formats: &'p AttachmentFormats,
+    pub(super) recorder: PassRecorder<'p>,
+    pub(super) is_in_query: bool,
+    pub(super) formats: &'p AttachmentFormats,
     colors: &'p [Option<RenderAttachment<'p>>],
     extent: Extent,
 }
@@ -87,7 +113,7 @@ impl<'p> RenderPass<'p> {
         colors: &'p [Option<RenderAttachment<'p>>],
         extent: Extent,
     ) -> Self {
-        Self { recorder, formats, colors, extent }
+        Self { recorder, is_in_query: false, formats, colors, extent }
     }
 
     /// The size of the target.
@@ -111,6 +137,11 @@ impl<'p> RenderPass<'p> {
 
         self.set_dynamic_state(DynamicState { viewport, scissor, stencil_reference: draw.stencil_reference })?;
         self.recorder.bind_pipeline(compiled, pipeline.shared());
+        if pipeline.reads_blend_constant() {
+            let (device, commands) = self.recorder.raw();
+            // SAFETY: the command buffer is recording, and any constant is valid.
+            unsafe { device.cmd_set_blend_constants(commands, &draw.blend_constant) };
+        }
         self.recorder.bind(layout, draw.bindings, draw.push)?;
         self.bind_vertices(pipeline, draw)?;
         self.bind_indices(draw)?;
@@ -160,33 +191,82 @@ impl<'p> RenderPass<'p> {
         record(device, commands)
     }
 
-    /// Records whichever of Vulkan's four draw commands `draw` asks for.
+    /// Records whichever of Vulkan's six draw commands `draw` asks for.
     ///
     /// # Safety
     /// All that it reads must be bound and checked, but for its indirect arguments.
     unsafe fn cmd_draw(&self, draw: &Draw<'_>) -> Result<()> {
+        if let Some(arguments) = draw.indirect {
+            // SAFETY: by the caller's promise.
+            return unsafe { self.cmd_draw_indirect(arguments, draw.draw_count, draw.indices.is_some()) };
+        }
+        let is_single = matches!(draw.draw_count, DrawCount::Fixed(1));
+        ensure!(is_single, Value, "pass '{}': the draw has a draw_count; give it `indirect` too", self.recorder.name);
+
         let (device, commands) = self.recorder.raw();
         let count = draw.vertices.len() as u32;
         let first = draw.vertices.start;
         let instance_count = draw.instances.len() as u32;
         let first_instance = draw.instances.start;
-        match (draw.indirect, draw.indices) {
-            // SAFETY: by the caller's promise.
-            (None, None) => unsafe { device.cmd_draw(commands, count, instance_count, first, first_instance) },
-            // SAFETY: by the caller's promise.
-            (None, Some(_)) => unsafe {
-                device.cmd_draw_indexed(commands, count, instance_count, first, 0, first_instance)
-            },
-            (Some(arguments), None) => {
-                let buffer = self.recorder.indirect_arguments::<vk::DrawIndirectCommand>(arguments)?;
+        // SAFETY: by the caller's promise.
+        unsafe {
+            match draw.indices {
+                None => device.cmd_draw(commands, count, instance_count, first, first_instance),
+                Some(_) => {
+                    device.cmd_draw_indexed(commands, count, instance_count, first, draw.base_vertex, first_instance)
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for `cmd_draw`.
+    unsafe fn cmd_draw_indirect(&self, arguments: BufferSlice<'_>, count: DrawCount<'_>, indexed: bool) -> Result<()> {
+        let name = self.recorder.name;
+        let (DrawCount::Fixed(most) | DrawCount::Indirect { most, .. }) = count;
+        self.check_draw_count(most)?;
+        let stride =
+            if indexed { size_of::<vk::DrawIndexedIndirectCommand>() } else { size_of::<vk::DrawIndirectCommand>() }
+                as u32;
+        let buffer = self.recorder.indirect_arguments(arguments, u64::from(most) * u64::from(stride))?;
+        let offset = arguments.offset;
+        let (device, commands) = self.recorder.raw();
+        match count {
+            _ if most == 0 => {}
+            DrawCount::Fixed(count) => {
+                let record =
+                    if indexed { ash::Device::cmd_draw_indexed_indirect } else { ash::Device::cmd_draw_indirect };
                 // SAFETY: by the caller's promise. The arguments are inside the buffer, and their values are trusted.
-                unsafe { device.cmd_draw_indirect(commands, buffer, arguments.offset, 1, 0) };
+                unsafe { record(device, commands, buffer, offset, count, stride) };
             }
-            (Some(arguments), Some(_)) => {
-                let buffer = self.recorder.indirect_arguments::<vk::DrawIndexedIndirectCommand>(arguments)?;
-                // SAFETY: as above.
-                unsafe { device.cmd_draw_indexed_indirect(commands, buffer, arguments.offset, 1, 0) };
+            DrawCount::Indirect { count, .. } => {
+                let user = format_args!("pass '{name}': DrawCount::Indirect");
+                self.recorder.device().require(Feature::DrawIndirectCount, user)?;
+                let count_buffer = self.recorder.indirect_arguments(count, size_of::<u32>() as u64)?;
+                let record = if indexed {
+                    ash::Device::cmd_draw_indexed_indirect_count
+                } else {
+                    ash::Device::cmd_draw_indirect_count
+                };
+                // SAFETY: as above, and so is the count.
+                unsafe { record(device, commands, buffer, offset, count_buffer, count.offset, most, stride) };
             }
+        }
+        Ok(())
+    }
+
+    fn check_draw_count(&self, count: u32) -> Result<()> {
+        let name = self.recorder.name;
+        let device = self.recorder.device();
+        if count > 1 {
+            device.require(Feature::MultiDrawIndirect, format_args!("pass '{name}': a draw of {count} commands"))?;
+        }
+        let most = device.limits().indirect_draws;
+        if count > most {
+            return Err(Error::Limit(format!(
+                "pass '{name}' has a draw of {count} commands; the device allows {most}"
+            )));
         }
         Ok(())
     }
@@ -226,12 +306,12 @@ impl<'p> RenderPass<'p> {
     fn bind_vertices(&self, pipeline: &GraphicsPipeline, draw: &Draw<'_>) -> Result<()> {
         let name = self.recorder.name;
         let label = &pipeline.layout().label;
-        let needed = pipeline.vertex_buffers().len();
+        let needed = pipeline.vertex_input().buffers.len();
         let given = draw.vertex_buffers.len();
         ensure!(needed == given, VertexLayout, "pass '{name}': '{label}' takes {needed} vertex buffer(s), not {given}");
 
         let access = Access::buffer(Stages::VERTEX_ATTRIBUTE_INPUT, AccessMask::VERTEX_ATTRIBUTE_READ);
-        for (input, &slice) in pipeline.vertex_buffers().iter().zip(draw.vertex_buffers) {
+        for (input, &slice) in pipeline.vertex_input().buffers.iter().zip(draw.vertex_buffers) {
             let place = format_args!("pass '{name}', pipeline '{label}', vertex buffer {}", input.binding);
             // Where only the GPU knows how many are read, there must at least be one.
             let elements = if draw.indirect.is_some() {
@@ -243,7 +323,10 @@ impl<'p> RenderPass<'p> {
             } else {
                 draw.vertices.end
             };
-            check_reads_inside(&place, elements, input.stride, slice)?;
+            let element_bytes = pipeline.vertex_input().element_bytes[input.binding as usize];
+            // The last element needs no padding. Even one without attributes must start inside the buffer.
+            let before_last = u64::from(elements - 1) * u64::from(input.stride);
+            check_reads_inside(&place, before_last + u64::from(element_bytes.max(1)), slice)?;
             let buffer = self.recorder.checked_buffer(&place, slice, access, VERTEX_ALIGNMENT)?;
             let (device, commands) = self.recorder.raw();
             // SAFETY: the slice is inside the buffer, and the frame holds that.
@@ -260,7 +343,7 @@ impl<'p> RenderPass<'p> {
         };
         let place = format_args!("pass '{}', index buffer", self.recorder.name);
         let count = if draw.indirect.is_some() { 1 } else { draw.vertices.end };
-        check_reads_inside(&place, count, index_bytes, slice)?;
+        check_reads_inside(&place, u64::from(count) * u64::from(index_bytes), slice)?;
         let access = Access::buffer(Stages::INDEX_INPUT, AccessMask::INDEX_READ);
         let buffer = self.recorder.checked_buffer(&place, slice, access, index_bytes)?;
         let (device, commands) = self.recorder.raw();
@@ -270,9 +353,7 @@ impl<'p> RenderPass<'p> {
     }
 }
 
-fn check_reads_inside(place: &dyn Display, elements: u32, stride: u32, slice: BufferSlice<'_>) -> Result<()> {
-    // Even with a stride of 0, the offset that is bound must be inside the buffer.
-    let bytes = (u64::from(elements) * u64::from(stride)).max(1);
+fn check_reads_inside(place: &dyn Display, bytes: u64, slice: BufferSlice<'_>) -> Result<()> {
     let size = slice.size;
     ensure!(bytes <= size, OutOfBounds, "{place}: the draw reads {bytes} bytes, but the slice has {size}");
     Ok(())

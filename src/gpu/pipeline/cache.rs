@@ -9,10 +9,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::compute::{ComputePipeline, ComputePipelineDesc};
-use super::graphics::{FixedState, GraphicsPipeline, GraphicsPipelineDesc};
+use super::fixed_state::FixedState;
+use super::graphics::{GraphicsPipeline, GraphicsPipelineDesc};
 use super::raster_state::Output;
 use super::shader::{Shader, ShaderId};
-use super::vertex_input::{VertexFormat, VertexLayout};
+use super::vertex_format::VertexFormat;
+use super::vertex_input::VertexLayout;
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
 
@@ -108,13 +110,38 @@ impl Key for ComputeKey {
     }
 }
 
+struct OwnedVertexLayout {
+    attributes: Vec<VertexFormat>,
+    per_instance: bool,
+    offsets: Vec<u32>,
+    locations: Vec<u32>,
+    stride: Option<u32>,
+}
+
+impl OwnedVertexLayout {
+    fn new(layout: &VertexLayout<'_>) -> Self {
+        let VertexLayout { attributes, per_instance, offsets, locations, stride } = *layout;
+        Self {
+            attributes: attributes.into(),
+            per_instance,
+            offsets: offsets.into(),
+            locations: locations.into(),
+            stride,
+        }
+    }
+
+    fn borrowed(&self) -> VertexLayout<'_> {
+        let Self { ref attributes, per_instance, ref offsets, ref locations, stride } = *self;
+        VertexLayout { attributes, per_instance, offsets, locations, stride }
+    }
+}
+
 struct GraphicsKey {
     label: String,
     vertex: ShaderId,
     fragment: Option<ShaderId>,
     constants: Vec<u32>,
-    /// The attributes of each buffer, and whether it is per instance.
-    vertex_layouts: Vec<(Vec<VertexFormat>, bool)>,
+    vertex_layouts: Vec<OwnedVertexLayout>,
     outputs: Vec<Output>,
     state: FixedState,
 }
@@ -123,13 +150,12 @@ impl Key for GraphicsKey {
     type Desc<'a> = GraphicsPipelineDesc<'a>;
 
     fn new(desc: &GraphicsPipelineDesc<'_>) -> Self {
-        let owned = |layout: &VertexLayout<'_>| (layout.attributes.to_vec(), layout.per_instance);
         Self {
             label: desc.label.into(),
             vertex: desc.vertex.id(),
             fragment: desc.fragment.map(Shader::id),
             constants: desc.constants.to_vec(),
-            vertex_layouts: desc.vertex_layouts.iter().map(owned).collect(),
+            vertex_layouts: desc.vertex_layouts.iter().map(OwnedVertexLayout::new).collect(),
             outputs: desc.outputs.to_vec(),
             state: desc.fixed_state(),
         }
@@ -147,9 +173,7 @@ impl Key for GraphicsKey {
             (None, None) => true,
             _ => false,
         };
-        let vertex_layouts = self.vertex_layouts.iter();
-        let vertex_layouts =
-            vertex_layouts.map(|(attributes, per_instance)| VertexLayout { attributes, per_instance: *per_instance });
+        let vertex_layouts = self.vertex_layouts.iter().map(OwnedVertexLayout::borrowed);
         self.vertex.is(desc.vertex)
             && same_fragment
             && self.constants == desc.constants

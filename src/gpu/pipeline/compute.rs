@@ -38,6 +38,7 @@ pub struct ComputePipeline(Arc<SharedCompute>);
 pub(in crate::gpu) struct SharedCompute {
     layout: PipelineLayout,
     raw: vk::Pipeline,
+    workgroup_size: [u32; 3],
 }
 
 impl ComputePipeline {
@@ -53,7 +54,12 @@ impl ComputePipeline {
         let raw = device.compile("vkCreateComputePipelines", desc.label, |raw, cache| unsafe {
             raw.create_compute_pipelines(cache, &[info], None)
         })?;
-        Ok(Self(Arc::new(SharedCompute { layout, raw })))
+        Ok(Self(Arc::new(SharedCompute { layout, raw, workgroup_size: shader.workgroup_size() })))
+    }
+
+    /// The invocations along each axis of a workgroup, after specialization.
+    pub fn workgroup_size(&self) -> [u32; 3] {
+        self.0.workgroup_size
     }
 
     pub(in crate::gpu) fn layout(&self) -> &PipelineLayout {

@@ -6,13 +6,15 @@ use std::sync::Arc;
 use ash::vk;
 use parking_lot::Mutex;
 
+use super::fixed_state::FixedState;
 use super::layout::PipelineLayout;
 use super::module::ShaderModule;
-use super::raster_state::{Blend, Cull, DepthTest, Output, StencilTest, Topology};
+use super::raster_state::{Blend, Cull, DepthBias, DepthTest, FrontFace, Output, StencilTest, Topology};
 use super::reflect::{Location, Stage};
 use super::shader::Shader;
 use super::vertex_input::{VertexInput, VertexLayout};
 use crate::error::{Error, Result, ensure, misuse};
+use crate::gpu::device::features::Feature;
 use crate::gpu::device::logical::Device;
 use crate::gpu::format::{Format, Numeric};
 use crate::gpu::resource::attachment_set::{AttachmentFormats, AttachmentSet, RenderAttachment};
@@ -35,15 +37,31 @@ pub struct GraphicsPipelineDesc<'a> {
     pub vertex_layouts: &'a [VertexLayout<'a>],
     /// How vertices join.
     pub topology: Topology,
+    /// Whether the greatest index, such as `u16::MAX`, starts a new strip.
+    pub primitive_restart: bool,
     /// Which triangles are dropped.
     pub cull: Cull,
+    /// Which side of a triangle is its front.
+    pub front_face: FrontFace,
+    /// Whether only the edges of triangles are drawn. It needs [`Feature::FillModeNonSolid`].
+    #[doc(alias = "polygon_mode")]
+    pub wireframe: bool,
     /// How each colour attachment is written, by index; past the end, it is replaced. One that the shader has no
     /// output for is left alone.
     pub outputs: &'a [Output],
     /// The depth test.
     pub depth: Option<DepthTest>,
+    /// The offset to the depth of triangles. A clamp needs [`Feature::DepthBiasClamp`].
+    pub depth_bias: DepthBias,
+    /// Whether what lies beyond the near or far plane is drawn at that plane, and not clipped. It needs
+    /// [`Feature::DepthClamp`].
+    pub depth_clamp: bool,
     /// The stencil test.
     pub stencil: Option<StencilTest>,
+    /// The stencil test of back faces, if it is not `stencil`.
+    pub back_stencil: Option<StencilTest>,
+    /// Whether the alpha of output 0 says what share of a pixel's samples a fragment covers.
+    pub alpha_to_coverage: bool,
 }
 
 impl<'a> GraphicsPipelineDesc<'a> {
@@ -56,53 +74,34 @@ impl<'a> GraphicsPipelineDesc<'a> {
             constants: &[],
             vertex_layouts: &[],
             topology: Topology::Triangles,
+            primitive_restart: false,
             cull: Cull::None,
+            front_face: FrontFace::CounterClockwise,
+            wireframe: false,
             outputs: &[],
             depth: None,
+            depth_bias: DepthBias::NONE,
+            depth_clamp: false,
             stencil: None,
+            back_stencil: None,
+            alpha_to_coverage: false,
         }
     }
 
     pub(super) fn fixed_state(&self) -> FixedState {
-        FixedState { topology: self.topology, cull: self.cull, depth: self.depth, stencil: self.stencil }
-    }
-}
-
-/// The fixed-function state that does not go by buffer or by attachment.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct FixedState {
-    pub topology: Topology,
-    pub cull: Cull,
-    pub depth: Option<DepthTest>,
-    pub stencil: Option<StencilTest>,
-}
-
-impl FixedState {
-    fn writes_depth_or_stencil(self) -> bool {
-        self.depth.is_some_and(|test| test.write) || self.stencil.is_some_and(|test| test.raw().write_mask != 0)
-    }
-
-    fn check_attachments(self, place: fmt::Arguments<'_>, formats: &AttachmentFormats) -> Result<()> {
-        let fix = "add Format::DepthStencil to the target's attachments";
-        ensure!(self.depth.is_none() || formats.depth.is_some(), MissingAttachment, "{place} tests depth; {fix}");
-        ensure!(self.stencil.is_none() || formats.has_stencil(), MissingAttachment, "{place} tests stencil; {fix}");
-        ensure!(
-            !formats.read_only_depth || !self.writes_depth_or_stencil(),
-            Feedback,
-            "{place} writes depth or stencil, which the target has as read-only; turn the pipeline's writes off"
-        );
-        Ok(())
-    }
-
-    fn depth_stencil_info(self) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
-        let stencil = self.stencil.map(StencilTest::raw).unwrap_or_default();
-        vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(self.depth.is_some())
-            .depth_write_enable(self.depth.is_some_and(|test| test.write))
-            .depth_compare_op(self.depth.map_or(vk::CompareOp::ALWAYS, |test| test.compare.raw()))
-            .stencil_test_enable(self.stencil.is_some())
-            .front(stencil)
-            .back(stencil)
+        let DepthBias { constant, slope, clamp } = self.depth_bias;
+        FixedState {
+            topology: self.topology,
+            primitive_restart: self.primitive_restart,
+            cull: self.cull,
+            front_face: self.front_face,
+            wireframe: self.wireframe,
+            depth: self.depth,
+            depth_bias: [constant, slope, clamp].map(f32::to_bits),
+            depth_clamp: self.depth_clamp,
+            stencil: [self.stencil, self.back_stencil.or(self.stencil)],
+            alpha_to_coverage: self.alpha_to_coverage,
+        }
     }
 }
 
@@ -118,6 +117,7 @@ pub(in crate::gpu) struct SharedGraphics {
     fragment: Option<Shader>,
     vertex_input: VertexInput,
     outputs: Vec<Output>,
+    reads_blend_constant: bool,
     state: FixedState,
     /// `None` where the pipeline would change nothing.
     compiled: Mutex<Vec<(AttachmentFormats, Option<vk::Pipeline>)>>,
@@ -134,6 +134,9 @@ impl GraphicsPipeline {
             fragment.expect_stage(Stage::Fragment, label)?;
             check_varyings(label, &vertex, fragment)?;
         }
+        let state = desc.fixed_state();
+        state.check(device, label, &vertex, fragment.as_ref())?;
+        check_dual_source(device, label, desc.outputs, fragment.as_ref())?;
         let vertex_input = VertexInput::new(label, desc.vertex_layouts, &vertex, device.limits())?;
         let shaders: Vec<&Shader> = [&vertex].into_iter().chain(&fragment).collect();
         Ok(Self(Arc::new(SharedGraphics {
@@ -142,7 +145,8 @@ impl GraphicsPipeline {
             fragment,
             vertex_input,
             outputs: desc.outputs.to_vec(),
-            state: desc.fixed_state(),
+            reads_blend_constant: desc.outputs.iter().any(|output| output.blend.is_some_and(Blend::reads_constant)),
+            state,
             compiled: Mutex::default(),
         })))
     }
@@ -167,8 +171,13 @@ impl GraphicsPipeline {
         &self.0.layout
     }
 
-    pub(in crate::gpu) fn vertex_buffers(&self) -> &[vk::VertexInputBindingDescription] {
-        &self.0.vertex_input.buffers
+    pub(in crate::gpu) fn vertex_input(&self) -> &VertexInput {
+        &self.0.vertex_input
+    }
+
+    /// Whether each draw must set the blend constant, which other pipelines do not leave dynamic.
+    pub(in crate::gpu) fn reads_blend_constant(&self) -> bool {
+        self.0.reads_blend_constant
     }
 
     /// What a frame holds in order to keep the pipeline alive.
@@ -178,8 +187,9 @@ impl GraphicsPipeline {
 
     /// Whether what it draws to the colour attachment at `index` owes nothing to what was there.
     pub(in crate::gpu) fn replaces(&self, index: usize) -> bool {
-        let untested = self.0.state.depth.is_none() && self.0.state.stencil.is_none();
-        untested && self.0.shader_output(index).is_some() && self.0.requested_output(index) == Output::REPLACE
+        self.0.state.writes_every_sample()
+            && self.0.shader_output(index).is_some()
+            && self.0.requested_output(index) == Output::REPLACE
     }
 
     /// The Vulkan pipeline for these attachments, or `None` if it would change nothing there.
@@ -228,13 +238,28 @@ fn check_varyings(label: &str, vertex: &Shader, fragment: &Shader) -> Result<()>
     }
 }
 
+fn check_dual_source(device: &Device, label: &str, outputs: &[Output], fragment: Option<&Shader>) -> Result<()> {
+    let is_dual = |output: &Output| output.blend.is_some_and(Blend::reads_second_source);
+    let Some(last_dual) = outputs.iter().rposition(is_dual) else { return Ok(()) };
+    let place = format_args!("pipeline '{label}': dual-source blending");
+    device.require(Feature::DualSrcBlend, place)?;
+    let from_shader = fragment.map_or(&[][..], |shader| &shader.interface().outputs);
+    // No more is guaranteed, and hardly a device has more.
+    let has_one_attachment = last_dual == 0 && from_shader.iter().all(|output| output.location == 0);
+    ensure!(has_one_attachment, Blend, "{place} can write attachment 0 alone; draw the others with another pipeline");
+    let has_second = from_shader.iter().any(|output| output.blend_source == 1 && output.components == 4);
+    ensure!(has_second, OutputType, "{place} needs the output `layout(location = 0, index = 1) out vec4`");
+    Ok(())
+}
+
 impl SharedGraphics {
     fn requested_output(&self, index: usize) -> Output {
         self.outputs.get(index).copied().unwrap_or(Output::REPLACE)
     }
 
     fn shader_output(&self, index: usize) -> Option<&Location> {
-        self.fragment.as_ref()?.interface().outputs.iter().find(|output| output.location as usize == index)
+        let outputs = &self.fragment.as_ref()?.interface().outputs;
+        outputs.iter().find(|output| output.location as usize == index && output.blend_source == 0)
     }
 
     /// How `image` is written as the colour attachment at `index`, once that is checked to be possible.
@@ -283,16 +308,16 @@ impl SharedGraphics {
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&self.vertex_input.buffers)
             .vertex_attribute_descriptions(&self.vertex_input.attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.state.topology.raw());
+        let assembly = self.state.assembly_info();
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let raster =
-            vk::PipelineRasterizationStateCreateInfo::default().cull_mode(self.state.cull.raw()).line_width(1.0);
-        let samples = vk::SampleCountFlags::from_raw(formats.samples);
-        let multisample = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(samples);
+        let raster = self.state.rasterization_info();
+        let multisample = self.state.multisample_info(formats.samples);
         let tests = self.state.depth_stencil_info();
         let outputs: Vec<_> = outputs.iter().map(|output| output.raw()).collect();
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&outputs);
-        let states = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::STENCIL_REFERENCE];
+        let mut states =
+            vec![vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::STENCIL_REFERENCE];
+        states.extend(self.reads_blend_constant.then_some(vk::DynamicState::BLEND_CONSTANTS));
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&states);
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)

@@ -2,6 +2,7 @@
 
 pub(super) mod cache;
 pub(super) mod compute;
+mod fixed_state;
 #[cfg(feature = "glsl")]
 mod glsl;
 pub(super) mod graphics;
@@ -17,4 +18,5 @@ pub(super) mod shader;
 pub(super) mod shader_file;
 pub(super) mod specialization;
 pub(super) mod spirv;
+pub(super) mod vertex_format;
 pub(super) mod vertex_input;
