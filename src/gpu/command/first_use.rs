@@ -69,8 +69,7 @@ fn fill_with_black_blocks(encoder: &mut Encoder, image: &Image) -> Result<()> {
 fn black_block(format: Format) -> &'static [u8] {
     /// Zeros are an error in ASTC, which shows as magenta. This is a "void extent" block of one colour.
     const ASTC: [u8; 16] = [0xfc, 0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0, 0, 0, 0, 0];
-    let astc = vk::Format::ASTC_4X4_UNORM_BLOCK..=vk::Format::ASTC_12X12_SRGB_BLOCK;
-    if astc.contains(&format.candidates()[0]) { &ASTC } else { &[0; 16][..format.bytes() as usize] }
+    if format.is_astc() { &ASTC } else { &[0; 16][..format.bytes() as usize] }
 }
 
 fn clear_blank_buffer(encoder: &mut Encoder, buffer: &Buffer) -> Result<()> {

@@ -16,6 +16,9 @@ pub(super) unsafe fn query_format_support(
     format: Format,
     restrictions: &Restrictions,
 ) -> FormatSupport {
+    if format.is_astc_hdr() && api_version < vk::API_VERSION_1_3 {
+        return FormatSupport::default();
+    }
     for &candidate in format.candidates() {
         if restrictions.without_format == Some(candidate) {
             continue;

@@ -71,6 +71,16 @@ impl Format {
         self.block().width > 1
     }
 
+    pub(in crate::gpu) fn is_astc(self) -> bool {
+        let low_range = vk::Format::ASTC_4X4_UNORM_BLOCK..=vk::Format::ASTC_12X12_SRGB_BLOCK;
+        low_range.contains(&self.candidates()[0]) || self.is_astc_hdr()
+    }
+
+    /// These came with Vulkan 1.3. All other formats are in 1.0.
+    pub(in crate::gpu) fn is_astc_hdr(self) -> bool {
+        (vk::Format::ASTC_4X4_SFLOAT_BLOCK..=vk::Format::ASTC_12X12_SFLOAT_BLOCK).contains(&self.candidates()[0])
+    }
+
     /// The bytes in a tightly packed picture of this size. A block that the edge cuts counts in full.
     pub fn bytes_for(self, extent: Extent) -> u64 {
         let block = self.block();
@@ -213,6 +223,20 @@ impl From<Color> for Clear {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_format_agrees_with_its_vulkan_name() {
+        for &format in Format::ALL.iter().filter(|format| !format.is_depth()) {
+            let raw = format.candidates()[0];
+            let name = format!("{raw:?}");
+            assert_eq!(Format::from_raw(raw), Some(format));
+            assert_eq!(format.is_compressed(), name.ends_with("_BLOCK"), "{name}");
+            assert_eq!(format.is_srgb(), name.contains("SRGB"), "{name}");
+            assert_eq!(format.numeric() != Numeric::Float, name.contains("INT"), "{name}");
+            let Extent { width, height } = format.block();
+            assert_eq!(format.is_astc(), name.starts_with(&format!("ASTC_{width}X{height}_")), "{name}");
+        }
+    }
 
     #[test]
     fn a_clear_fits_only_formats_of_its_type() {

@@ -265,4 +265,32 @@ formats! {
     Astc12x12 = Unorm x 4 in 16 per 12 x 12, ASTC_12X12_UNORM_BLOCK;
     /// [`Astc12x12`](Self::Astc12x12), decoded to linear light.
     Astc12x12Srgb = Srgb x 4 in 16 per 12 x 12, ASTC_12X12_SRGB_BLOCK;
+    /// [`Astc4x4`](Self::Astc4x4) in high dynamic range.
+    Astc4x4Float = Float x 4 in 16 per 4 x 4, ASTC_4X4_SFLOAT_BLOCK;
+    /// [`Astc5x4`](Self::Astc5x4) in high dynamic range.
+    Astc5x4Float = Float x 4 in 16 per 5 x 4, ASTC_5X4_SFLOAT_BLOCK;
+    /// [`Astc5x5`](Self::Astc5x5) in high dynamic range.
+    Astc5x5Float = Float x 4 in 16 per 5 x 5, ASTC_5X5_SFLOAT_BLOCK;
+    /// [`Astc6x5`](Self::Astc6x5) in high dynamic range.
+    Astc6x5Float = Float x 4 in 16 per 6 x 5, ASTC_6X5_SFLOAT_BLOCK;
+    /// [`Astc6x6`](Self::Astc6x6) in high dynamic range.
+    Astc6x6Float = Float x 4 in 16 per 6 x 6, ASTC_6X6_SFLOAT_BLOCK;
+    /// [`Astc8x5`](Self::Astc8x5) in high dynamic range.
+    Astc8x5Float = Float x 4 in 16 per 8 x 5, ASTC_8X5_SFLOAT_BLOCK;
+    /// [`Astc8x6`](Self::Astc8x6) in high dynamic range.
+    Astc8x6Float = Float x 4 in 16 per 8 x 6, ASTC_8X6_SFLOAT_BLOCK;
+    /// [`Astc8x8`](Self::Astc8x8) in high dynamic range.
+    Astc8x8Float = Float x 4 in 16 per 8 x 8, ASTC_8X8_SFLOAT_BLOCK;
+    /// [`Astc10x5`](Self::Astc10x5) in high dynamic range.
+    Astc10x5Float = Float x 4 in 16 per 10 x 5, ASTC_10X5_SFLOAT_BLOCK;
+    /// [`Astc10x6`](Self::Astc10x6) in high dynamic range.
+    Astc10x6Float = Float x 4 in 16 per 10 x 6, ASTC_10X6_SFLOAT_BLOCK;
+    /// [`Astc10x8`](Self::Astc10x8) in high dynamic range.
+    Astc10x8Float = Float x 4 in 16 per 10 x 8, ASTC_10X8_SFLOAT_BLOCK;
+    /// [`Astc10x10`](Self::Astc10x10) in high dynamic range.
+    Astc10x10Float = Float x 4 in 16 per 10 x 10, ASTC_10X10_SFLOAT_BLOCK;
+    /// [`Astc12x10`](Self::Astc12x10) in high dynamic range.
+    Astc12x10Float = Float x 4 in 16 per 12 x 10, ASTC_12X10_SFLOAT_BLOCK;
+    /// [`Astc12x12`](Self::Astc12x12) in high dynamic range.
+    Astc12x12Float = Float x 4 in 16 per 12 x 12, ASTC_12X12_SFLOAT_BLOCK;
 }
