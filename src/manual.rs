@@ -34,6 +34,7 @@ pages! {
     embedding: "docs/embedding.md",
     feedback: "docs/feedback.md",
     guide: "docs/guide.md",
+    images: "docs/images.md",
     limits: "docs/limits.md",
     maps: "docs/maps.md",
     performance: "docs/performance.md",
