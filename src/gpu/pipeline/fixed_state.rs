@@ -67,6 +67,11 @@ impl FixedState {
         let fix = "add Format::DepthStencil to the target's attachments";
         ensure!(self.depth.is_none() || formats.depth.is_some(), MissingAttachment, "{place} tests depth; {fix}");
         ensure!(!self.tests_stencil() || formats.has_stencil(), MissingAttachment, "{place} tests stencil; {fix}");
+        ensure!(
+            !formats.read_only_depth || !self.writes_depth_or_stencil(),
+            Feedback,
+            "{place} writes depth or stencil, which the target has as read-only; turn the pipeline's writes off"
+        );
         Ok(())
     }
 
