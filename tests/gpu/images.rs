@@ -88,7 +88,8 @@ fn a_volume_is_stored_to_and_its_mip_levels_halve_its_depth() {
             frame.compute(&desc, |pass| pass.dispatch(&pipeline, &dispatch))?;
             frame.generate_mipmaps(&volume)
         })?;
-        let fog = "layout(binding = 0) uniform sampler3D t; float at(int z, int level) { return texelFetch(t, ivec3(0, 0, z), level).r; }";
+        let fog = "layout(binding = 0) uniform sampler3D t;
+                   float at(int z, int level) { return texelFetch(t, ivec3(0, 0, z), level).r; }";
         let texels = gpu.evaluate(fog, "at(3, 0), at(0, 1), at(1, 1), at(0, 2)", &[volume.sampled()])?;
         assert_eq!(texels, [3.0, 0.5, 2.5, 1.5]);
         assert_misuse(gpu.evaluate(TEXTURE, FIRST_TEXEL, &[volume.sampled()]), Misuse::Binding, &["ImageKind::D2"]);

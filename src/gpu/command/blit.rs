@@ -31,15 +31,15 @@ impl Frame<'_> {
 
     /// Fills each mip level of a colour image after the first by halving the one before, in all its layers.
     ///
-    /// Texels are averaged if the device can filter the format, in linear light if that is an sRGB format. Otherwise, as
-    /// for integers, the nearest one is taken.
+    /// Texels are averaged if the device can filter the format, in linear light if that is an sRGB format. Otherwise,
+    /// as for integers, the nearest one is taken.
     #[doc(alias("mipmap", "mip chain"))]
     pub fn generate_mipmaps(&mut self, image: &Image) -> Result<()> {
         let format = image.format();
         ensure!(
             !format.is_depth() && !format.is_compressed(),
             FormatMismatch,
-            "cannot generate the mip levels of {image:?}; draw each level of depth, and upload each of compressed blocks"
+            "cannot generate the mip levels of {image:?}; draw each one of depth, and upload each one of blocks"
         );
         for level in 1..image.desc().levels {
             self.blit(&image.level(level - 1)?, &image.level(level)?, true)?;
@@ -47,7 +47,7 @@ impl Frame<'_> {
         Ok(())
     }
 
-    /// Both must be one level of colour, with the same type of number. Unless both are 3D, they must have as many layers.
+    /// Both must be one level of colour, with the same type of number. Only 3D ones may differ in layers.
     fn blit(&mut self, from: &Image, to: &Image, smooth: bool) -> Result<()> {
         check_rect("blit", from, from.extent().rect(), 0)?;
         check_rect("blit to", to, to.extent().rect(), 0)?;

@@ -278,8 +278,8 @@ impl Encoder {
         Ok(())
     }
 
-    /// The states of all of `resource`, even if it is a view, at the point that has been recorded up to. It must be this
-    /// device's. From here on, the encoder keeps it alive.
+    /// The states of all of `resource`, even if it is a view, at the point that has been recorded up to. It must be
+    /// this device's. From here on, the encoder keeps it alive.
     pub fn states(&mut self, resource: Resource<'_>) -> &mut StateMap {
         self.tracker.states(&resource.header().committed, || resource.hold())
     }

@@ -238,7 +238,8 @@ impl Frame<'_> {
             encoder.count_regions(copies.len());
             let device = encoder.device().raw();
             let commands = encoder.commands();
-            // SAFETY: the regions are inside both images, which do not overlap, are alike in format, and have these layouts.
+            // SAFETY: the regions are inside both images, which do not overlap, are alike in format, and have
+            // these layouts.
             unsafe {
                 device.cmd_copy_image(commands, from.raw(), SOURCE_LAYOUT, to.raw(), DESTINATION_LAYOUT, &copies)
             };

@@ -186,7 +186,7 @@ impl Image {
         self.shared.desc.linear_light || self.format().is_srgb()
     }
 
-    /// Whether a plain `sampler2D` can read it: it holds floats, can be sampled, is 2D or a cube map, and has one sample.
+    /// Whether a plain `sampler2D` can read it: it holds floats, can be sampled, is 2D or a cube, and has one sample.
     pub fn is_plain_texture(&self) -> bool {
         self.format().numeric() == Numeric::Float
             && self.usage().contains(ImageUsage::SAMPLED)
