@@ -39,6 +39,7 @@ pages! {
     maps: "docs/maps.md",
     performance: "docs/performance.md",
     picking: "docs/picking.md",
+    pipelines: "docs/pipelines.md",
     report_formats: "docs/report-formats.md",
     retained: "docs/retained.md",
     shaders: "docs/shaders.md",

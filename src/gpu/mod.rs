@@ -104,6 +104,7 @@ pub use resource::image::Image;
 pub use resource::image_desc::{ImageDesc, ImageKind, ImageUsage};
 pub use resource::sampler::{Filter, Sampler, Wrap};
 pub use resource::sampler_desc::{AddressMode, Border, SamplerDesc};
+pub use resource::table::TextureTable;
 pub use resource::target::Target;
 pub use staged::{Outbox, Staged};
 pub use sync::access::{Access, Dependency};

@@ -31,6 +31,7 @@ mod samplers;
 mod sampling;
 mod shader_range;
 mod support;
+mod tables;
 mod textures;
 mod tile_maps;
 mod timing;

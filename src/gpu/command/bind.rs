@@ -49,6 +49,14 @@ impl PassRecorder<'_> {
             unsafe { self.bind_set(layout, number, written) };
         }
 
+        for slot in &layout.tables {
+            let binding = &layout.bindings[slot.binding];
+            let set = BindingSite { recorder: self, pipeline: &layout.label, binding, bindings }.table_set(slot)?;
+            // SAFETY: the set is written, and its layout is defined as the slot's is. The pass declares and so holds the
+            // table.
+            unsafe { self.bind_set(layout, slot.set, set) };
+        }
+
         if push_bytes > 0 {
             let (device, commands) = self.raw();
             // SAFETY: the range is the layout's own.

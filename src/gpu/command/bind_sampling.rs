@@ -28,7 +28,12 @@ impl BindingSite<'_, '_> {
     }
 
     /// A binding of the wrong kind is passed over, since its own check reports it.
-    fn check_any_pair(&self, sampling: &Sampling, textures: &[Binding<'_>], samplers: &[Binding<'_>]) -> Result<()> {
+    pub fn check_any_pair(
+        &self,
+        sampling: &Sampling,
+        textures: &[Binding<'_>],
+        samplers: &[Binding<'_>],
+    ) -> Result<()> {
         let mut outcome = Ok(());
         for image in textures.iter().filter_map(Binding::texture) {
             for sampler in samplers.iter().filter_map(Binding::sampler) {

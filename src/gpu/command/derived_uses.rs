@@ -117,6 +117,7 @@ fn buffer_of(slice: BufferSlice<'_>) -> Option<&Buffer> {
 fn use_of(binding: Binding<'_>, access: AccessMask) -> Option<Use<'_>> {
     let storage: Resource<'_> = match binding {
         Binding::Sampled(image, _) | Binding::SampledWith(image, _) => return Some(Use::sampled(image)),
+        Binding::Table(table) => return Some(Use::table(table)),
         Binding::Storage(image) => image.into(),
         Binding::Buffer(BufferSlice { origin: SliceOrigin::Buffer(buffer), .. }) => {
             if access == AccessMask::UNIFORM_READ {

@@ -229,7 +229,7 @@ impl Encoder {
     ) -> Result<T> {
         let scope = self.begin_scope(name)?;
         let result = self.profiler.begin_pass(kind).and_then(|()| {
-            self.barriers(name, kind, uses)?;
+            self.barriers(name, kind, uses.iter().copied())?;
             self.in_pass = true;
             let result = record(self);
             self.in_pass = false;
@@ -246,16 +246,21 @@ impl Encoder {
     }
 
     /// Logs a pass, moves each resource on to its use there, and records the barriers for that as one batch.
-    pub fn barriers(&mut self, pass: &str, kind: PassKind, uses: &[ResolvedUse<'_>]) -> Result<()> {
+    pub fn barriers<'a>(
+        &mut self,
+        pass: &str,
+        kind: PassKind,
+        uses: impl ExactSizeIterator<Item = ResolvedUse<'a>> + Clone,
+    ) -> Result<()> {
         // All that can fail comes first, since a state must never move on without its barrier.
-        let image_count = uses.iter().filter(|resolved| matches!(resolved.resource, Resource::Image(_))).count();
+        let image_count = uses.clone().filter(|resolved| matches!(resolved.resource, Resource::Image(_))).count();
         let images = &mut self.image_barriers;
         images.clear();
         try_reserve(images, image_count, "barriers")?;
         let mut buffers: SmallVec<[_; USUAL_USES]> = try_small_vec(uses.len() - image_count, "barriers")?;
         self.log.add_pass(pass, kind, uses.len())?;
 
-        for &ResolvedUse { resource, access, discard } in uses {
+        for ResolvedUse { resource, access, discard } in uses {
             let states = self.tracker.states(&resource.header().committed, || resource.hold());
             let all = states.all();
             states.advance(resource.subresources(), access, discard, |block, dependency| {

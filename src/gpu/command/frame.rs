@@ -12,7 +12,7 @@ use super::copy::{TransferName, check_not_slice};
 use super::encoder::Encoder;
 use super::first_use::{initialize, upload_before_replacing};
 use super::submission::Receipt;
-use super::usage::{PassUses, ResolvedUse};
+use super::usage::{PassUses, ResolvedUse, TableUse};
 use crate::error::{Error, Result, ensure, misuse};
 use crate::gpu::device::logical::Device;
 use crate::gpu::device::timeline::{ACQUIRE_WAIT_STAGE, PresentSemaphores};
@@ -192,7 +192,27 @@ impl Frame<'_> {
         record: impl FnOnce(&mut Encoder) -> Result<T>,
     ) -> Result<T> {
         self.prepare(name, uses.as_slice())?;
+        for &table in uses.tables() {
+            self.hand_over_table(name, table, uses.as_slice())?;
+        }
         self.encoder.pass(name, kind, uses.as_slice(), record)
+    }
+
+    /// Records the barriers for a table that the pass `pass` declares, beside its `others` uses.
+    fn hand_over_table(&mut self, pass: &str, declared: TableUse<'_>, others: &[ResolvedUse<'_>]) -> Result<()> {
+        let TableUse { table, access } = declared;
+        for other in others.iter().filter(|other| other.access.layout != access.layout) {
+            ensure!(
+                !table.overlaps(other.resource),
+                Feedback,
+                "pass '{pass}' uses '{}' as storage or an attachment, and it is in {table:?}; use it so in another pass",
+                other.resource.header().label
+            );
+        }
+        let uses = table.images().map(|image| ResolvedUse { resource: image.into(), access, discard: false });
+        uses.clone().try_for_each(|resolved| self.prepare(pass, &[resolved]))?;
+        self.encoder.hold(table.shared().clone());
+        self.encoder.barriers(table.label(), PassKind::Handover, uses)
     }
 
     /// Records a transfer pass, named by `verb` and the first of `uses`. No resource may be in two roles.
@@ -216,7 +236,7 @@ impl Frame<'_> {
     pub(in crate::gpu) fn hand_over(&mut self, name: &str, resource: Resource<'_>, access: Access) -> Result<()> {
         let uses = [ResolvedUse { resource, access, discard: false }];
         self.prepare(name, &uses)?;
-        self.encoder.barriers(name, PassKind::Handover, &uses)
+        self.encoder.barriers(name, PassKind::Handover, uses.into_iter())
     }
 
     fn prepare(&mut self, pass: &str, uses: &[ResolvedUse<'_>]) -> Result<()> {

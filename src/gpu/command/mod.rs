@@ -5,6 +5,7 @@ mod bind;
 mod bind_image;
 mod bind_sampling;
 mod bind_site;
+mod bind_table;
 mod blit;
 pub(super) mod compute;
 mod copy;

@@ -14,6 +14,7 @@ use crate::gpu::device::logical::Device;
 use crate::gpu::pipeline::layout::PipelineLayout;
 use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::{BufferSlice, SliceOrigin};
+use crate::gpu::resource::table::TextureTable;
 use crate::gpu::sync::access::Access;
 
 /// What the offset of indirect arguments must be a multiple of.
@@ -81,7 +82,7 @@ impl<'p> PassRecorder<'p> {
         if self.bound_layout != layout.raw {
             self.bound_layout = layout.raw;
             self.bound_sets.clear();
-            self.bound_sets.resize(layout.sets.len(), vk::DescriptorSet::null());
+            self.bound_sets.resize(layout.sets.len() + layout.tables.len(), vk::DescriptorSet::null());
         }
         if std::mem::replace(&mut self.bound_sets[number as usize], set) != set {
             let (device, commands) = self.raw();
@@ -118,6 +119,11 @@ impl<'p> PassRecorder<'p> {
         );
         let fix = declaration_for(access);
         Err(misuse!(Undeclared, "{place}: the pass does not declare this use of '{label}'; add {fix} to its uses"))
+    }
+
+    /// The stages in which the pass declares `table`.
+    pub fn declared_stages(&self, table: &TextureTable) -> Stages {
+        self.declarations.stages_of(table)
     }
 
     /// The buffer behind `slice`, once its range, alignment and declaration are checked.

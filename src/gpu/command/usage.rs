@@ -12,6 +12,7 @@ use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::Buffer;
 use crate::gpu::resource::image::Image;
 use crate::gpu::resource::image_desc::{ImageKind, ImageUsage};
+use crate::gpu::resource::table::TextureTable;
 use crate::gpu::sync::access::Access;
 use crate::gpu::sync::subresources::Subresources;
 
@@ -22,6 +23,7 @@ const ATTACHMENT_WRITES: AccessMask = AccessMask::from_raw(
 
 /// A pass with more resources than this costs some allocations.
 pub(super) const USUAL_USES: usize = 12;
+const USUAL_TABLES: usize = 4;
 
 /// The layout in which depth can be tested against and sampled at once.
 pub(super) const READ_ONLY_DEPTH_LAYOUT: ImageLayout = ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL;
@@ -34,21 +36,37 @@ pub(super) const READ_ONLY_DEPTH_LAYOUT: ImageLayout = ImageLayout::DEPTH_STENCI
 /// [`view`](Image::view) of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Use<'a> {
-    resource: Resource<'a>,
+    subject: Subject<'a>,
     mask: AccessMask,
     /// `NONE` stands for the pass's own shader stage.
     stages: Stages,
     discard: bool,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Subject<'a> {
+    Resource(Resource<'a>),
+    Table(&'a TextureTable),
+}
+
 impl<'a> Use<'a> {
     fn new(resource: impl Into<Resource<'a>>, stages: Stages, mask: AccessMask) -> Self {
-        Self { resource: resource.into(), mask, stages, discard: false }
+        Self { subject: Subject::Resource(resource.into()), mask, stages, discard: false }
     }
 
     /// A shader samples the image.
     pub fn sampled(image: &'a Image) -> Self {
         Self::new(image, Stages::NONE, AccessMask::SHADER_SAMPLED_READ)
+    }
+
+    /// A shader samples any of the table's textures.
+    pub fn table(table: &'a TextureTable) -> Self {
+        Self {
+            subject: Subject::Table(table),
+            mask: AccessMask::SHADER_SAMPLED_READ,
+            stages: Stages::NONE,
+            discard: false,
+        }
     }
 
     /// A shader reads the buffer as uniforms.
@@ -92,13 +110,13 @@ impl<'a> Use<'a> {
         if self.stages.is_empty() { Self { stages: Stages::VERTEX_SHADER, ..self } } else { self }
     }
 
-    /// The use within the pass `pass`, whose own shader stage is `shader`.
-    fn resolve(self, pass: &str, shader: Stages) -> Result<ResolvedUse<'a>> {
+    /// The use of `resource` by `stages`, within the pass `pass`.
+    fn resolve(self, pass: &str, resource: Resource<'a>, stages: Stages) -> Result<ResolvedUse<'a>> {
         let (layout, usage) = match self.mask {
             AccessMask::SHADER_SAMPLED_READ => (ImageLayout::SHADER_READ_ONLY_OPTIMAL, ImageUsage::SAMPLED),
             _ => (ImageLayout::GENERAL, ImageUsage::STORAGE),
         };
-        if let Resource::Image(image) = self.resource {
+        if let Resource::Image(image) = resource {
             ensure!(
                 image.usage().contains(usage),
                 MissingUsage,
@@ -106,12 +124,7 @@ impl<'a> Use<'a> {
                 missing_usage_fix(image, usage)
             );
         }
-        let stages = if self.stages.is_empty() { shader } else { self.stages };
-        Ok(ResolvedUse {
-            resource: self.resource,
-            access: self.resource.access(stages, self.mask, layout),
-            discard: self.discard,
-        })
+        Ok(ResolvedUse { resource, access: resource.access(stages, self.mask, layout), discard: self.discard })
     }
 }
 
@@ -137,6 +150,13 @@ pub(super) struct ResolvedUse<'a> {
     pub discard: bool,
 }
 
+/// The use of every image in a table.
+#[derive(Clone, Copy)]
+pub(super) struct TableUse<'a> {
+    pub table: &'a TextureTable,
+    pub access: Access,
+}
+
 /// The uses of one pass, merged to one for each buffer and each view.
 #[derive(Default)]
 pub(super) struct PassUses<'a> {
@@ -147,6 +167,8 @@ pub(super) struct PassUses<'a> {
     first_use: SmallVec<[usize; USUAL_USES]>,
     /// Numbers the resources, for `first_use`.
     by_address: PositionIndex<usize>,
+    /// Their images are too many to list, so they get a batch of barriers of their own.
+    tables: SmallVec<[TableUse<'a>; USUAL_TABLES]>,
 }
 
 impl<'a> PassUses<'a> {
@@ -154,7 +176,11 @@ impl<'a> PassUses<'a> {
     pub fn resolve(pass: &str, uses: &[Use<'a>], shader: Stages) -> Result<Self> {
         let mut resolved = Self::default();
         for declared in uses {
-            resolved.add(pass, declared.resolve(pass, shader)?)?;
+            let stages = if declared.stages.is_empty() { shader } else { declared.stages };
+            match declared.subject {
+                Subject::Resource(resource) => resolved.add(pass, declared.resolve(pass, resource, stages)?)?,
+                Subject::Table(table) => resolved.add_table(table, stages),
+            }
         }
         Ok(resolved)
     }
@@ -190,6 +216,18 @@ impl<'a> PassUses<'a> {
             self.merge_reads(self.first_use[index], new.access);
         }
         Ok(())
+    }
+
+    fn add_table(&mut self, table: &'a TextureTable, stages: Stages) {
+        let access = Access::new(stages, AccessMask::SHADER_SAMPLED_READ, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        match self.tables.iter_mut().find(|known| known.table.is(table)) {
+            Some(known) => known.access.stages |= stages,
+            None => self.tables.push(TableUse { table, access }),
+        }
+    }
+
+    pub fn tables(&self) -> &[TableUse<'a>] {
+        &self.tables
     }
 
     fn push(&mut self, new: ResolvedUse<'a>) -> Result<usize> {
@@ -238,6 +276,7 @@ impl<'a> PassUses<'a> {
             next_view: &self.next_view,
             first_use: &self.first_use,
             by_address: &self.by_address,
+            tables: &self.tables,
         }
     }
 }
@@ -277,12 +316,18 @@ pub(super) struct Declarations<'p> {
     next_view: &'p [Option<usize>],
     first_use: &'p [usize],
     by_address: &'p PositionIndex<usize>,
+    tables: &'p [TableUse<'p>],
 }
 
 impl<'p> Declarations<'p> {
     /// The declared access that covers all of `resource`. Failing that, a part of it may be an attachment, whose access
     /// covers no command but explains the failure.
     pub fn access_to(&self, resource: Resource<'_>) -> Option<Access> {
+        if let Resource::Image(image) = resource
+            && let Some(known) = self.tables.iter().find(|known| known.table.lends(image))
+        {
+            return Some(known.access);
+        }
         let range = resource.subresources();
         let covers = |known: &&ResolvedUse<'_>| known.resource.subresources().contains(range);
         let is_drawn_to = |known: &&ResolvedUse<'_>| {
@@ -290,6 +335,10 @@ impl<'p> Declarations<'p> {
         };
         let found = self.uses_of(resource).find(covers).or_else(|| self.uses_of(resource).find(is_drawn_to));
         found.map(|known| known.access)
+    }
+
+    pub fn stages_of(&self, table: &TextureTable) -> Stages {
+        self.tables.iter().find(|known| known.table.is(table)).map_or(Stages::NONE, |known| known.access.stages)
     }
 
     /// The uses of any part of the image or buffer behind `resource`.

@@ -148,7 +148,7 @@ impl Adapter {
         let limits = if restrictions.guaranteed_limits {
             Limits::GUARANTEED
         } else {
-            Limits::new(&core.limits, properties.allocation_bytes, &properties.subgroups)
+            Limits::new(&core.limits, properties.allocation_bytes, &properties.subgroups, &properties.indexing)
         };
 
         Ok(Self {
@@ -179,6 +179,7 @@ struct Properties {
     /// The most bytes in one image or buffer.
     allocation_bytes: u64,
     subgroups: vk::PhysicalDeviceSubgroupProperties<'static>,
+    indexing: vk::PhysicalDeviceDescriptorIndexingProperties<'static>,
 }
 
 impl Properties {
@@ -192,11 +193,13 @@ impl Properties {
         let mut maintenance3 = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut maintenance4 = vk::PhysicalDeviceMaintenance4Properties::default();
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut indexing = vk::PhysicalDeviceDescriptorIndexingProperties::default();
         if core.api_version >= vk::API_VERSION_1_2 {
             let mut all = vk::PhysicalDeviceProperties2::default()
                 .push_next(&mut driver)
                 .push_next(&mut maintenance3)
-                .push_next(&mut subgroups);
+                .push_next(&mut subgroups)
+                .push_next(&mut indexing);
             if has_maintenance4 {
                 all = all.push_next(&mut maintenance4);
             }
@@ -214,7 +217,8 @@ impl Properties {
             format!("{} {}", text(driver.driver_name_as_c_str().ok()), text(driver.driver_info_as_c_str().ok()));
         // The rest of the chain is about to go.
         subgroups.p_next = std::ptr::null_mut();
-        Self { core, driver, allocation_bytes, subgroups }
+        indexing.p_next = std::ptr::null_mut();
+        Self { core, driver, allocation_bytes, subgroups, indexing }
     }
 }
 

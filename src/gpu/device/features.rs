@@ -114,6 +114,8 @@ features! {
         VariablePointers = v11.variable_pointers "variablePointers",
         VariablePointersStorageBuffer = v11.variable_pointers_storage_buffer "variablePointersStorageBuffer",
         DescriptorBindingPartiallyBound = v12.descriptor_binding_partially_bound "descriptorBindingPartiallyBound",
+        DescriptorBindingSampledImageUpdateAfterBind =
+            v12.descriptor_binding_sampled_image_update_after_bind "descriptorBindingSampledImageUpdateAfterBind",
         DescriptorBindingVariableDescriptorCount =
             v12.descriptor_binding_variable_descriptor_count "descriptorBindingVariableDescriptorCount",
         DrawIndirectCount = v12.draw_indirect_count "drawIndirectCount",
@@ -149,8 +151,6 @@ features! {
         WideLines = core.wide_lines "wideLines",
         SamplerYcbcrConversion = v11.sampler_ycbcr_conversion "samplerYcbcrConversion",
         BufferDeviceAddress = v12.buffer_device_address "bufferDeviceAddress",
-        DescriptorBindingSampledImageUpdateAfterBind =
-            v12.descriptor_binding_sampled_image_update_after_bind "descriptorBindingSampledImageUpdateAfterBind",
         SamplerFilterMinmax = v12.sampler_filter_minmax "samplerFilterMinmax",
         ComputeFullSubgroups = v13.compute_full_subgroups "computeFullSubgroups",
         InlineUniformBlock = v13.inline_uniform_block "inlineUniformBlock",

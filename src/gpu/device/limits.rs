@@ -46,6 +46,8 @@ pub struct Limits {
     pub workgroup_invocations: u32,
     /// The most bytes of shared memory in a workgroup.
     pub shared_bytes: u32,
+    /// The most textures in a [`TextureTable`](crate::gpu::TextureTable), on a device that has them.
+    pub table_textures: u32,
     /// The most descriptor sets in a pipeline.
     pub descriptor_sets: u32,
     /// The most locations that pass from a vertex shader to a fragment shader.
@@ -85,6 +87,7 @@ impl Limits {
         workgroup_size: [128, 128, 64],
         workgroup_invocations: 128,
         shared_bytes: 16 << 10,
+        table_textures: 4,
         descriptor_sets: 4,
         varyings: 16,
         vertex_stride: 2048,
@@ -98,6 +101,7 @@ impl Limits {
         raw: &vk::PhysicalDeviceLimits,
         allocation_bytes: u64,
         subgroups: &vk::PhysicalDeviceSubgroupProperties<'_>,
+        indexing: &vk::PhysicalDeviceDescriptorIndexingProperties<'_>,
     ) -> Self {
         Self {
             image_size: raw.max_image_dimension2_d.min(raw.max_framebuffer_width).min(raw.max_framebuffer_height),
@@ -121,6 +125,7 @@ impl Limits {
             workgroup_size: raw.max_compute_work_group_size,
             workgroup_invocations: raw.max_compute_work_group_invocations,
             shared_bytes: raw.max_compute_shared_memory_size,
+            table_textures: table_textures(indexing),
             descriptor_sets: raw.max_bound_descriptor_sets,
             varyings: raw.max_vertex_output_components.min(raw.max_fragment_input_components) / 4,
             vertex_stride: raw.max_vertex_input_binding_stride,
@@ -130,4 +135,18 @@ impl Limits {
             subgroup_stages: subgroups.supported_stages,
         }
     }
+}
+
+/// A table counts at its greatest length against each limit of a pipeline, so it gets a share that leaves room for others.
+fn table_textures(raw: &vk::PhysicalDeviceDescriptorIndexingProperties<'_>) -> u32 {
+    const SHARES: u32 = 4;
+    const MOST: u32 = 1 << 16;
+    let limits = [
+        raw.max_per_stage_descriptor_update_after_bind_sampled_images,
+        raw.max_per_stage_descriptor_update_after_bind_samplers,
+        raw.max_per_stage_update_after_bind_resources,
+        raw.max_descriptor_set_update_after_bind_sampled_images,
+        raw.max_descriptor_set_update_after_bind_samplers,
+    ];
+    limits.into_iter().map(|limit| limit / SHARES).fold(MOST, u32::min)
 }

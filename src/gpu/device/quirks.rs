@@ -31,6 +31,9 @@ pub struct Quirks {
     pub sweeps_tile_cells: bool,
     /// A load is repeated for every lane even where all want the same, so they had better share it by shuffling.
     pub repeats_uniform_loads: bool,
+    /// A descriptor array of variable length must have its layout's whole length. SwiftShader walks that many in each
+    /// draw, and so would read beyond a shorter one.
+    pub needs_full_descriptor_arrays: bool,
     /// The most turns that all the loops of one invocation may take. Lavapipe ends them after 65,535, without a word.
     pub loop_turns: u32,
     /// What compositing sprites costs, against rasterising them.
@@ -92,6 +95,7 @@ impl Quirks {
             sweeps_tile_cells: lavapipe,
             // Mesa 22 does and Mesa 26 does not. They are told apart by Vulkan 1.4, which lavapipe gained in between.
             repeats_uniform_loads: lavapipe && adapter.api_version < [1, 4, 0],
+            needs_full_descriptor_arrays: adapter.driver.starts_with("SwiftShader"),
             loop_turns: if on_llvmpipe { 60_000 } else { u32::MAX },
             compute_costs: match adapter.kind {
                 AdapterKind::Cpu if lavapipe => ComputeCosts::LAVAPIPE,

@@ -47,13 +47,14 @@ impl ComputePipeline {
         desc.shader.expect_stage(Stage::Compute, desc.label)?;
         let shader = desc.shader.for_pipeline(desc.constants)?;
         let layout = PipelineLayout::new(device, desc.label, &[&shader])?;
-        let module = ShaderModule::new(device, &shader)?;
+        let module = ShaderModule::new(&layout, &shader)?;
         let constants = module.specialization();
         let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(&constants)).layout(layout.raw);
         // SAFETY: the layout was made from this shader.
         let raw = device.compile("vkCreateComputePipelines", desc.label, |raw, cache| unsafe {
             raw.create_compute_pipelines(cache, &[info], None)
         })?;
+        drop(module);
         Ok(Self(Arc::new(SharedCompute { layout, raw, workgroup_size: shader.workgroup_size() })))
     }
 

@@ -292,7 +292,7 @@ impl SharedGraphics {
     fn compile(&self, formats: &AttachmentFormats, outputs: &[Output]) -> Result<vk::Pipeline> {
         let device = &self.layout.device;
         let shaders = [&self.vertex].into_iter().chain(&self.fragment);
-        let modules = shaders.map(|shader| ShaderModule::new(device, shader));
+        let modules = shaders.map(|shader| ShaderModule::new(&self.layout, shader));
         let modules = modules.collect::<Result<Vec<_>>>()?;
         let constants: Vec<_> = modules.iter().map(ShaderModule::specialization).collect();
         let stages: Vec<_> =

@@ -7,11 +7,15 @@ use ash::vk;
 use super::reflect::Descriptor;
 use super::requirements::{MOST_DESCRIPTORS_IN_A_SHADER, check_requirements};
 use super::shader::Shader;
+use super::table_slot::TableSlot;
 use crate::error::{Error, Result, misuse};
 use crate::gpu::device::logical::Device;
+use crate::gpu::resource::table_set::create_table_layout;
 
 /// The most descriptors in one pipeline, which has two shaders at most. Any set must fit one descriptor pool.
 pub(in crate::gpu) const MOST_DESCRIPTORS: u32 = 2 * MOST_DESCRIPTORS_IN_A_SHADER;
+/// Each takes a quarter of the device's limits on textures, and the other bindings need the last.
+const MOST_TABLES: u32 = 3;
 /// Drivers allocate for every number up to a set's highest, whether it is used or not.
 const HIGHEST_BINDING: u32 = 65_535;
 /// What the size of a push constant range must be a multiple of.
@@ -37,7 +41,9 @@ pub(in crate::gpu) struct PipelineLayout {
     pub raw: vk::PipelineLayout,
     /// By number. One that the shaders skip is empty.
     pub sets: Vec<SetLayout>,
-    /// In the order of their sets and numbers.
+    /// Their sets follow those of `sets`.
+    pub tables: Vec<TableSlot>,
+    /// In the order of their sets and numbers, with the unsized arrays last.
     pub bindings: Vec<LayoutBinding>,
     pub push_bytes: u32,
     pub push_stages: vk::ShaderStageFlags,
@@ -51,6 +57,7 @@ impl PipelineLayout {
             label: label.into(),
             raw: vk::PipelineLayout::null(),
             sets: Vec::new(),
+            tables: Vec::new(),
             bindings: Vec::new(),
             push_bytes: 0,
             push_stages: vk::ShaderStageFlags::empty(),
@@ -59,25 +66,24 @@ impl PipelineLayout {
             check_requirements(device, shader)?;
             layout.merge(shader)?;
         }
-        layout.bindings.sort_by_key(|entry| entry.descriptor.slot());
-        if let Some(entry) = layout.bindings.iter().find(|entry| entry.descriptor.is_unsized()) {
-            return Err(Error::Unsupported(format!("pipeline '{label}': {} needs a length", entry.descriptor.slot())));
-        }
-
-        let set_count = layout.bindings.last().map_or(0, |entry| entry.descriptor.set.saturating_add(1));
-        let most = device.limits().descriptor_sets;
-        if set_count > most {
-            return Err(Error::Limit(format!(
-                "pipeline '{label}' has {set_count} descriptor sets, counting from set 0; the device allows {most}"
-            )));
-        }
+        layout.bindings.sort_by_key(|entry| (entry.descriptor.is_unsized(), entry.descriptor.slot()));
+        let sized = layout.sized_bindings();
+        let set_count = sized.last().map_or(0, |entry| entry.descriptor.set.saturating_add(1));
+        let tables = sized.len()..layout.bindings.len();
+        layout.check_set_count(set_count, tables.len() as u32)?;
+        layout.check_room_for_tables(tables.len() as u32)?;
         for set in 0..set_count {
             layout.add_set(set)?;
+        }
+        for (set, binding) in (set_count..).zip(tables) {
+            // SAFETY: `check_requirements` has found the features of an unsized array.
+            let raw = unsafe { create_table_layout(device, layout.bindings[binding].descriptor.kind.raw()) }?;
+            layout.tables.push(TableSlot::new(binding, set, raw));
         }
 
         let push_range = vk::PushConstantRange { stage_flags: layout.push_stages, offset: 0, size: layout.push_bytes };
         let push_range = (push_range.size > 0).then_some(push_range);
-        let set_layouts: Vec<_> = layout.sets.iter().map(|set| set.raw).collect();
+        let set_layouts: Vec<_> = layout.set_layouts().collect();
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&set_layouts)
             .push_constant_ranges(push_range.as_slice());
@@ -88,6 +94,46 @@ impl PipelineLayout {
 
     pub fn bindings_of(&self, set: &SetLayout) -> &[LayoutBinding] {
         &self.bindings[set.bindings.clone()]
+    }
+
+    fn sized_bindings(&self) -> &[LayoutBinding] {
+        &self.bindings[..self.bindings.partition_point(|entry| !entry.descriptor.is_unsized())]
+    }
+
+    fn set_layouts(&self) -> impl Iterator<Item = vk::DescriptorSetLayout> {
+        self.sets.iter().map(|set| set.raw).chain(self.tables.iter().map(|table| table.layout))
+    }
+
+    fn check_set_count(&self, sets: u32, tables: u32) -> Result<()> {
+        let label = &self.label;
+        if tables > MOST_TABLES {
+            return Err(Error::Limit(format!(
+                "pipeline '{label}' has {tables} unsized arrays; the most is {MOST_TABLES}"
+            )));
+        }
+        let count = sets.saturating_add(tables);
+        let most = self.device.limits().descriptor_sets;
+        if count > most {
+            return Err(Error::Limit(format!(
+                "pipeline '{label}' has {count} descriptor sets, counting from set 0 and with one for each unsized \
+                 array; the device allows {most}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// A table is visible to every stage, so it counts against the limits of a shader that does not declare it too.
+    fn check_room_for_tables(&self, tables: u32) -> Result<()> {
+        let limits = self.device.limits();
+        let others: u32 = self.sized_bindings().iter().map(|entry| entry.descriptor.count).sum();
+        let room = (MOST_TABLES + 1 - tables) * limits.table_textures;
+        if tables > 0 && others > room {
+            return Err(Error::Limit(format!(
+                "pipeline '{}' has {others} descriptors beside its unsized arrays; the device allows {room}",
+                self.label
+            )));
+        }
+        Ok(())
     }
 
     fn merge(&mut self, shader: &Shader) -> Result<()> {
@@ -121,8 +167,8 @@ impl PipelineLayout {
     }
 
     fn add_set(&mut self, set: u32) -> Result<()> {
-        let start = self.bindings.partition_point(|entry| entry.descriptor.set < set);
-        let end = self.bindings.partition_point(|entry| entry.descriptor.set <= set);
+        let start = self.sized_bindings().partition_point(|entry| entry.descriptor.set < set);
+        let end = self.sized_bindings().partition_point(|entry| entry.descriptor.set <= set);
         let binding = |entry: &LayoutBinding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(entry.descriptor.binding)
@@ -152,8 +198,8 @@ impl Drop for PipelineLayout {
         // SAFETY: a frame holds the pipeline, and so its layout, until the GPU has finished. A null handle is ignored.
         unsafe {
             self.device.raw().destroy_pipeline_layout(self.raw, None);
-            for set in &self.sets {
-                self.device.raw().destroy_descriptor_set_layout(set.raw, None);
+            for layout in self.set_layouts() {
+                self.device.raw().destroy_descriptor_set_layout(layout, None);
             }
         }
     }

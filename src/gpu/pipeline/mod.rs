@@ -18,5 +18,6 @@ pub(super) mod shader;
 pub(super) mod shader_file;
 pub(super) mod specialization;
 pub(super) mod spirv;
+pub(super) mod table_slot;
 pub(super) mod vertex_format;
 pub(super) mod vertex_input;

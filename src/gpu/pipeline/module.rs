@@ -1,11 +1,15 @@
 //! A shader module with its specialization. It is needed only while a pipeline is being made.
 
+use std::borrow::Cow;
 use std::ffi::CString;
 
 use ash::vk;
 
+use super::layout::PipelineLayout;
 use super::reflect::Stage;
 use super::shader::Shader;
+use super::spirv::move_bindings;
+use super::table_slot::TableSlot;
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
 
@@ -19,8 +23,10 @@ pub(super) struct ShaderModule<'a> {
 }
 
 impl<'a> ShaderModule<'a> {
-    pub fn new(device: &'a Device, shader: &Shader) -> Result<Self> {
-        let info = vk::ShaderModuleCreateInfo::default().code(shader.words());
+    pub fn new(layout: &'a PipelineLayout, shader: &Shader) -> Result<Self> {
+        let device = &layout.device;
+        let code = with_tables_moved(layout, shader.words());
+        let info = vk::ShaderModuleCreateInfo::default().code(&code);
         // SAFETY: shader code is trusted.
         let raw = device.call("vkCreateShaderModule", |raw| unsafe { raw.create_shader_module(&info, None) })?;
         device.set_debug_name(raw, shader.label());
@@ -47,6 +53,16 @@ impl<'a> ShaderModule<'a> {
             .name(&self.entry_point)
             .specialization_info(constants)
     }
+}
+
+/// The code with each unsized array in the set that `layout` has for it.
+fn with_tables_moved<'w>(layout: &PipelineLayout, words: &'w [u32]) -> Cow<'w, [u32]> {
+    let to_own_set = |table: &TableSlot| {
+        let descriptor = &layout.bindings[table.binding].descriptor;
+        ([descriptor.set, descriptor.binding], [table.set, 0])
+    };
+    let moves: Vec<_> = layout.tables.iter().map(to_own_set).collect();
+    if moves.is_empty() { words.into() } else { move_bindings(words, &moves).into() }
 }
 
 /// Each constant that was set, at the size that the shader declares.

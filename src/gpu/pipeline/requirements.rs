@@ -193,6 +193,7 @@ fn check_descriptor(device: &Device, shader: &Shader, descriptor: &Descriptor) -
     }
     if descriptor.is_unsized() {
         require(Feature::RuntimeDescriptorArray, "which has no length")?;
+        require(Feature::DescriptorBindingSampledImageUpdateAfterBind, "which has no length")?;
         require(Feature::DescriptorBindingVariableDescriptorCount, "which has no length")?;
     }
     if descriptor.indexed_dynamically {

@@ -1,5 +1,6 @@
 //! The little that the backend does to SPIR-V word by word.
 
+use rustc_hash::FxHashSet;
 use spirv::{Decoration, MAGIC_NUMBER, Op, StorageClass};
 
 const HEADER_WORDS: usize = 5;
@@ -63,6 +64,33 @@ pub(super) fn swap_outputs(words: &[u32], a: u32, b: u32) -> Vec<u32> {
         }
     }
     swapped
+}
+
+/// A copy in which some resources have moved. Each of `moves` has an old set and binding, and then the new ones.
+pub(super) fn move_bindings(words: &[u32], moves: &[([u32; 2], [u32; 2])]) -> Vec<u32> {
+    const SET: u32 = Decoration::DescriptorSet as u32;
+    const BINDING: u32 = Decoration::Binding as u32;
+    let decorations = instructions(words).filter(|&(op, _)| op == Some(Op::Decorate));
+    let decorations: FxHashSet<&[u32]> = decorations.map(|(_, instruction)| &instruction[1..]).collect();
+    let has = |decoration: [u32; 3]| decorations.contains(&decoration[..]);
+    let destination = |id: u32| {
+        let found = moves.iter().find(|&&([set, binding], _)| has([id, SET, set]) && has([id, BINDING, binding]));
+        found.map(|&(_, to)| to)
+    };
+
+    let mut moved = words[..HEADER_WORDS].to_vec();
+    for (op, instruction) in instructions(words) {
+        match (op, instruction) {
+            (Some(Op::Decorate), &[first, id, SET, old]) => {
+                moved.extend([first, id, SET, destination(id).map_or(old, |[set, _]| set)]);
+            }
+            (Some(Op::Decorate), &[first, id, BINDING, old]) => {
+                moved.extend([first, id, BINDING, destination(id).map_or(old, |[_, binding]| binding)]);
+            }
+            _ => moved.extend(instruction),
+        }
+    }
+    moved
 }
 
 /// A copy for spirq, which the tests of struct layouts use. Each expression of specialization constants in it is a plain

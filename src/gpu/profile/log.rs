@@ -22,7 +22,7 @@ pub enum PassKind {
     Compute,
     /// Copies, uploads and clears.
     Transfer,
-    /// Hands a resource to the host or to the window. It has only barriers.
+    /// Hands a resource to the host or to the window, or a texture table to the next pass. It has only barriers.
     Handover,
     /// The user's own Vulkan commands.
     Raw,
@@ -94,6 +94,8 @@ pub struct FrameLog {
     passes: Vec<LoggedPass>,
     barriers: Vec<Barrier>,
     pub(in crate::gpu) counters: Counters,
+    /// The most barriers that this frame made room for. A texture table asks for many, and seldom needs them.
+    room_asked: usize,
     idle: IdleClock,
 }
 
@@ -113,7 +115,7 @@ impl FrameLog {
     }
 
     pub(in crate::gpu) fn clear(&mut self, now: Moment) {
-        let used = (self.passes.len() + self.barriers.len()).max(SMALL_LOG);
+        let used = (self.passes.len() + self.barriers.len().max(self.room_asked)).max(SMALL_LOG);
         let capacity = self.passes.capacity() + self.barriers.capacity();
         if self.idle.should_shrink(used as u64, capacity as u64, now) {
             *self = Self::default();
@@ -121,6 +123,7 @@ impl FrameLog {
         self.names.clear();
         self.passes.clear();
         self.barriers.clear();
+        self.room_asked = 0;
         self.counters = Counters::default();
     }
 
@@ -130,6 +133,7 @@ impl FrameLog {
         self.names.try_reserve(name.len()).map_err(|_| out_of_host_memory(PURPOSE))?;
         try_reserve(&mut self.passes, 1, PURPOSE)?;
         try_reserve(&mut self.barriers, barrier_count, PURPOSE)?;
+        self.room_asked = self.room_asked.max(self.barriers.len() + barrier_count);
 
         let name_start = self.names.len();
         self.names.push_str(name);

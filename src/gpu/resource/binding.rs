@@ -4,6 +4,7 @@ use super::buffer::{Buffer, BufferSlice};
 use super::image::Image;
 use super::sampler::{Filter, Sampler};
 use super::sampler_desc::SamplerDesc;
+use super::table::TextureTable;
 
 /// A resource for a shader. In a list of them, the one at index `n` is for `layout(binding = n)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +26,8 @@ pub enum Binding<'a> {
     Buffer(BufferSlice<'a>),
     /// For an array of any of these.
     Array(&'a [Binding<'a>]),
+    /// For an array of textures that has no length.
+    Table(&'a TextureTable),
     /// One descriptor set. In a list that starts with one, the one at index `n` is for `layout(set = n)`.
     Set(&'a [Binding<'a>]),
 }

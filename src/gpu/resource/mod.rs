@@ -13,6 +13,8 @@ mod image_support;
 pub(super) mod raw_buffer;
 pub(super) mod sampler;
 pub(super) mod sampler_desc;
+pub(super) mod table;
+pub(super) mod table_set;
 pub(super) mod target;
 mod view;
 mod view_cache;
