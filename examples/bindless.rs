@@ -63,7 +63,8 @@ fn main() -> ashglow::Result<()> {
             frame.draw_pass(&pipeline, canvas, &draw)
         })
     });
-    // Descriptor indexing is optional in Vulkan 1.3. A program that must run without it needs an atlas or an array image.
+    // Descriptor indexing is optional in Vulkan 1.3. A program that must run without it needs an atlas or an array
+    // image.
     if let Err(ashglow::Error::Unsupported(why)) = &outcome {
         println!("This device cannot run the example: {why}");
         return Ok(());

@@ -204,20 +204,25 @@ fn strict() -> Restrictions {
 }
 
 #[test]
-fn subgroup_operations_are_refused_where_the_device_lacks_them() {
-    let source = "#extension GL_KHR_shader_subgroup_arithmetic : require\n";
-    let shader = glsl(Stage::Compute, &format!("{source}{RESULT} void main() {{ result[0] = subgroupAdd(7); }}"));
-    for restrictions in [restrictions(), strict()] {
-        with_restricted_gpu(restrictions, |gpu| {
+fn subgroup_operations_run_or_are_refused_by_name() {
+    use vk::SubgroupFeatureFlags as Subgroup;
+    with_gpu(|gpu| {
+        // Debian 12's lavapipe has the first and lacks the second.
+        for (operations, name, call) in [
+            (Subgroup::ARITHMETIC, "Arithmetic", "subgroupAdd(7)"),
+            (Subgroup::CLUSTERED, "Clustered", "subgroupClusteredAdd(7, 1)"),
+        ] {
+            let extension = format!("#extension GL_KHR_shader_subgroup_{} : require\n", name.to_lowercase());
+            let shader = glsl(Stage::Compute, &format!("{extension}{RESULT} void main() {{ result[0] = {call}; }}"));
             let result = run_shader(gpu, &shader);
-            if gpu.device.limits().subgroup_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC) {
+            if gpu.device.limits().subgroup_operations.contains(operations) {
                 assert_eq!(result?, 7);
             } else {
-                assert_error(result, &["GroupNonUniformArithmetic"]);
+                assert_error(result, &[&format!("GroupNonUniform{name}")]);
             }
-            Ok(())
-        });
-    }
+        }
+        Ok(())
+    });
 }
 
 #[test]

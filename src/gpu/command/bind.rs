@@ -52,8 +52,8 @@ impl PassRecorder<'_> {
         for slot in &layout.tables {
             let binding = &layout.bindings[slot.binding];
             let set = BindingSite { recorder: self, pipeline: &layout.label, binding, bindings }.table_set(slot)?;
-            // SAFETY: the set is written, and its layout is defined as the slot's is. The pass declares and so holds the
-            // table.
+            // SAFETY: the set is written, and its layout is defined as the slot's is. The pass declares and so holds
+            // the table.
             unsafe { self.bind_set(layout, slot.set, set) };
         }
 

@@ -11,7 +11,8 @@ use crate::gpu::resource::binding::Binding;
 use crate::gpu::resource::table::TextureTable;
 
 impl BindingSite<'_, '_> {
-    /// The descriptor set of the table that this unsized array was given, once that is checked to fit, and to be declared.
+    /// The descriptor set of the table that this unsized array was given, once that is checked to fit, and to be
+    /// declared.
     pub fn table_set(&self, slot: &TableSlot) -> Result<vk::DescriptorSet> {
         let descriptor = &self.binding.descriptor;
         let given = Binding::set(self.bindings, descriptor.set).get(descriptor.binding as usize);

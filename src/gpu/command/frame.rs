@@ -205,7 +205,7 @@ impl Frame<'_> {
             ensure!(
                 !table.overlaps(other.resource),
                 Feedback,
-                "pass '{pass}' uses '{}' as storage or an attachment, and it is in {table:?}; use it so in another pass",
+                "pass '{pass}' uses '{}' as storage or an attachment, and it is in {table:?}; split the pass",
                 other.resource.header().label
             );
         }

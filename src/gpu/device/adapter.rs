@@ -145,11 +145,13 @@ impl Adapter {
         } else {
             FeatureSet::default()
         };
-        let limits = if restrictions.guaranteed_limits {
-            Limits::GUARANTEED
-        } else {
-            Limits::new(&core.limits, properties.allocation_bytes, &properties.subgroups, &properties.indexing)
-        };
+        let mut limits =
+            Limits::new(&core.limits, properties.allocation_bytes, &properties.subgroups, &properties.indexing);
+        if restrictions.guaranteed_limits {
+            // The compositor's path for software drivers needs the votes and shuffles that they all have.
+            let Limits { subgroup_operations, subgroup_stages, .. } = limits;
+            limits = Limits { subgroup_operations, subgroup_stages, ..Limits::GUARANTEED };
+        }
 
         Ok(Self {
             index,

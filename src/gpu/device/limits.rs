@@ -137,7 +137,8 @@ impl Limits {
     }
 }
 
-/// A table counts at its greatest length against each limit of a pipeline, so it gets a share that leaves room for others.
+/// A table counts at its greatest length against each limit of a pipeline, so it gets a share that leaves room for
+/// others.
 fn table_textures(raw: &vk::PhysicalDeviceDescriptorIndexingProperties<'_>) -> u32 {
     const SHARES: u32 = 4;
     const MOST: u32 = 1 << 16;

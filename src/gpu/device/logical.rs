@@ -96,9 +96,9 @@ impl Device {
     /// device lacks one of them, or one of their features.
     ///
     /// # Safety
-    /// `extensions` must be valid in a `VkDeviceCreateInfo` that also has the structures of features for Vulkan 1.1, 1.2
-    /// and 1.3: each extension's dependencies are named, and no structure is repeated, chained, or part of those. They
-    /// must allow all that `spirv` names.
+    /// `extensions` must be valid in a `VkDeviceCreateInfo` that also has the structures of features for Vulkan 1.1,
+    /// 1.2 and 1.3: each extension's dependencies are named, and no structure is repeated, chained, or part of those.
+    /// They must allow all that `spirv` names.
     pub unsafe fn with_extensions(desc: &DeviceDesc<'_>, extensions: Extensions<'_>) -> Result<Self> {
         let validate = desc.validate || std::env::var_os("ASHGLOW_VALIDATE").is_some_and(|value| value == "1");
         let for_window = match &desc.window {

@@ -8,7 +8,7 @@ use super::kind::AdapterKind;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Restrictions {
     /// Offer only [`Limits::GUARANTEED`](crate::gpu::Limits::GUARANTEED), no blending or filtering of 32-bit floats,
-    /// and hardly any [`Feature`](crate::gpu::Feature) that Vulkan 1.3 leaves optional.
+    /// and hardly any [`Feature`](crate::gpu::Feature) that Vulkan 1.3 leaves optional. Subgroup operations stay.
     pub guaranteed_limits: bool,
     /// Hide this Vulkan format: one of the two depth-stencil formats, or a window's preferred one.
     pub without_format: Option<vk::Format>,

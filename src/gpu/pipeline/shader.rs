@@ -176,8 +176,8 @@ impl Shader {
         self.code.interface.descriptors.iter().filter(|descriptor| descriptor.set == 0)
     }
 
-    /// The shader as a pipeline runs it, if `constants[n]` has the bits of `constant_id = n`. The result is no handle on
-    /// this shader: a cached pipeline that held one would never be evicted.
+    /// The shader as a pipeline runs it, if `constants[n]` has the bits of `constant_id = n`. The result is no handle
+    /// on this shader: a cached pipeline that held one would never be evicted.
     pub(super) fn for_pipeline(&self, constants: &[u32]) -> Result<Self> {
         let mut specialization = self.specialization().to_vec();
         for SpecConstant { id, name, scalar } in &self.code.interface.constants {

@@ -93,8 +93,8 @@ pub(super) fn move_bindings(words: &[u32], moves: &[([u32; 2], [u32; 2])]) -> Ve
     moved
 }
 
-/// A copy for spirq, which the tests of struct layouts use. Each expression of specialization constants in it is a plain
-/// constant: 1, or false.
+/// A copy for spirq, which the tests of struct layouts use. Each expression of specialization constants in it is a
+/// plain constant: 1, or false.
 ///
 /// spirq evaluates them all and fails on those it lacks, such as `!FLAG`. None changes the interface but by sizing an
 /// array, and a length of 1 is then the least that a caller must give.

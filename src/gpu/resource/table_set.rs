@@ -71,8 +71,8 @@ impl TableSet {
     }
 }
 
-/// The layout of every table of `ty`, for the caller to destroy. Vulkan lets a set meet any pipeline whose layout for it
-/// is defined alike, so each has the greatest length, and every stage.
+/// The layout of every table of `ty`, for the caller to destroy. Vulkan lets a set meet any pipeline whose layout for
+/// it is defined alike, so each has the greatest length, and every stage.
 ///
 /// # Safety
 /// The device must have `descriptorBindingVariableDescriptorCount` and `descriptorBindingSampledImageUpdateAfterBind`.

@@ -170,7 +170,8 @@ impl Descriptor {
         self.count == Self::UNSIZED
     }
 
-    /// Makes it serve `other` too, which has the same slot in this shader or another. It is `None` if no descriptor can.
+    /// Makes it serve `other` too, which has the same slot in this shader or another. It is `None` if no descriptor
+    /// can.
     pub fn merge(&mut self, other: &Self) -> Option<()> {
         use DescriptorKind::{Sampler, Storage, Texture, Uniform};
         let larger = |a: &Block, b: &Block| if a.bytes < b.bytes { b.clone() } else { a.clone() };
