@@ -453,3 +453,56 @@ fn one_pass_can_store_a_depth_that_is_otherwise_discarded() {
         Ok(())
     });
 }
+
+#[test]
+fn each_dispatch_sees_its_own_slices_of_more_uniform_blocks_than_can_be_dynamic() {
+    with_gpu(|gpu| {
+        let blocks: String =
+            (1..=10).map(|n| format!("layout(binding = {n}) uniform B{n} {{ uint v{n}; }};")).collect();
+        let digits: String = (1..=10).map(|n| format!("| v{n} << {}", 3 * (n - 1))).collect();
+        let pipeline = gpu.compute(&format!(
+            "layout(local_size_x = 1) in; layout(push_constant) uniform P {{ uint at; }};
+             layout(binding = 0) writeonly buffer Out {{ uint got[]; }}; {blocks} void main() {{ got[at] = 0u {digits}; }}"
+        ))?;
+        let values =
+            Buffer::with_data(&gpu.device, "values", &(0..8).map(|value| [value; 64]).collect::<Vec<[u32; 64]>>())?;
+        let got = Buffer::new(&gpu.device, "got", 4 * 40)?;
+        // Each dispatch changes one block from the one before, and some change none.
+        let (mut chosen, mut wanted) = ([0_u32; 10], Vec::new());
+        let readback = gpu.frame(|frame| {
+            for at in 0..40_u32 {
+                chosen[at as usize * 3 % 10] = at / 7;
+                wanted.push((0..).zip(chosen).map(|(block, value)| value << (3 * block)).sum::<u32>());
+                let slices =
+                    chosen.map(|value| values.slice(u64::from(value) * 256..u64::from(value) * 256 + 16).into());
+                let bindings = [&[(&got).into()], &slices[..]].concat();
+                let dispatch = Dispatch { bindings: &bindings, push: &at.to_ne_bytes(), ..Dispatch::groups(1, 1, 1) };
+                let desc = ComputeDesc { name: "digits", uses: &[Use::write(&got), Use::uniform(&values)] };
+                frame.compute(&desc, |pass| pass.dispatch(&pipeline, &dispatch))?;
+            }
+            frame.read_buffer(&got)
+        })?;
+        assert_eq!(readback.values::<u32>()?, wanted);
+        Ok(())
+    });
+}
+
+#[test]
+fn draws_in_one_pass_each_see_their_own_uniform_slice() {
+    with_gpu(|gpu| {
+        let source =
+            "layout(binding = 0) uniform U { int id; }; layout(location = 0) out int o; void main() { o = id; }";
+        let (pipeline, target) = (gpu.fullscreen(source)?, gpu.image("ids", 4, 1, Format::R32Sint)?);
+        gpu.frame(|frame| {
+            let [a, b] = [frame.upload(&[5; 4])?, frame.upload(&[9; 4])?];
+            frame.pass(&PassDesc::new("ids", &target), |pass| {
+                (0..).zip([a, b, b, a]).try_for_each(|(x, slice)| {
+                    let scissor = Some(Rect::new(x, 0, 1, 1));
+                    pass.draw(&pipeline, &Draw { bindings: &[slice.into()], scissor, ..Draw::vertices(3) })
+                })
+            })
+        })?;
+        assert_eq!(gpu.read::<i32>(&target)?, [5, 9, 9, 5]);
+        Ok(())
+    });
+}

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::bind_site::BindingSite;
 use super::descriptors::{DescriptorInfo, SetContents};
-use super::recorder::PassRecorder;
+use super::recorder::{DynamicOffsets, PassRecorder};
 use crate::error::{Result, ensure};
 use crate::gpu::pipeline::layout::PipelineLayout;
 use crate::gpu::pipeline::reflect::{Block, DescriptorKind};
@@ -32,21 +32,32 @@ impl PassRecorder<'_> {
         for (number, set) in (0..).zip(&layout.sets).filter(|(_, set)| set.descriptor_count > 0) {
             let given = Binding::set(bindings, number);
             let mut contents = SetContents { layout: set.raw, descriptors: SmallVec::new() };
+            let mut offsets = DynamicOffsets::new();
             for binding in layout.bindings_of(set) {
                 let site = BindingSite { recorder: self, pipeline: &layout.label, binding, bindings };
                 let elements = Binding::elements(given, binding.descriptor.binding);
                 let count = binding.descriptor.count as usize;
                 ensure!(elements.len() == count, Binding, "{site} takes {count} resource(s), not {}", elements.len());
                 for &element in elements {
-                    contents.descriptors.push(site.describe(element)?);
+                    let mut info = site.describe(element)?;
+                    if let DescriptorInfo::Buffer(buffer) = &mut info
+                        && binding.has_dynamic_offset
+                    {
+                        // A dynamic offset has 32 bits. Any more stay in the descriptor.
+                        let low_bits = buffer.offset as u32;
+                        buffer.offset -= u64::from(low_bits);
+                        offsets.push(low_bits);
+                    }
+                    contents.descriptors.push(info);
                 }
                 site.check_samplings(elements)?;
             }
             // SAFETY: `describe` has checked each resource against its binding, and that the pass declares and so holds
             // it.
             let written = unsafe { self.encoder.descriptors().get(layout, set, &contents) }?;
-            // SAFETY: the set is written, and is of the layout that the pipeline has at this number.
-            unsafe { self.bind_set(layout, number, written) };
+            // SAFETY: the set is written, and is of the layout that the pipeline has at this number. Each offset
+            // leads to a slice that `describe` has checked.
+            unsafe { self.bind_set(layout, number, written, &offsets) };
         }
 
         for slot in &layout.tables {
@@ -54,7 +65,7 @@ impl PassRecorder<'_> {
             let set = BindingSite { recorder: self, pipeline: &layout.label, binding, bindings }.table_set(slot)?;
             // SAFETY: the set is written, and its layout is defined as the slot's is. The pass declares and so holds
             // the table.
-            unsafe { self.bind_set(layout, slot.set, set) };
+            unsafe { self.bind_set(layout, slot.set, set, &[]) };
         }
 
         if push_bytes > 0 {

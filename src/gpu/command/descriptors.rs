@@ -19,12 +19,13 @@ const REMEMBERED_SETS: usize = 16;
 /// A set with more descriptors than this costs an allocation.
 const USUAL_DESCRIPTORS: usize = 8;
 
-const TYPES: [vk::DescriptorType; 6] = [
+const TYPES: [vk::DescriptorType; 7] = [
     vk::DescriptorType::SAMPLER,
     vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
     vk::DescriptorType::SAMPLED_IMAGE,
     vk::DescriptorType::STORAGE_IMAGE,
     vk::DescriptorType::UNIFORM_BUFFER,
+    vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC,
     vk::DescriptorType::STORAGE_BUFFER,
 ];
 
@@ -109,17 +110,15 @@ impl DescriptorAllocator {
             return Ok(set);
         }
         let set = self.allocate(layout)?;
-        let places = pipeline.bindings_of(layout).iter().flat_map(|binding| {
-            let descriptor = &binding.descriptor;
-            (0..descriptor.count).map(move |element| (descriptor, element))
-        });
+        let places = pipeline.bindings_of(layout).iter();
+        let places = places.flat_map(|binding| (0..binding.descriptor.count).map(move |element| (binding, element)));
         let mut writes = SmallVec::<[vk::WriteDescriptorSet<'_>; USUAL_DESCRIPTORS]>::new();
-        for ((descriptor, element), info) in places.zip(&contents.descriptors) {
+        for ((binding, element), info) in places.zip(&contents.descriptors) {
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
-                .dst_binding(descriptor.binding)
+                .dst_binding(binding.descriptor.binding)
                 .dst_array_element(element)
-                .descriptor_type(descriptor.kind.raw());
+                .descriptor_type(binding.descriptor_type());
             writes.push(match info {
                 DescriptorInfo::Image(image) => write.image_info(std::slice::from_ref(image)),
                 DescriptorInfo::Buffer(buffer) => write.buffer_info(std::slice::from_ref(buffer)),

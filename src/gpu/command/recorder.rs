@@ -11,7 +11,7 @@ use super::encoder::{BoundState, Encoder};
 use super::usage::Declarations;
 use crate::error::{Result, ensure, misuse};
 use crate::gpu::device::logical::Device;
-use crate::gpu::pipeline::layout::PipelineLayout;
+use crate::gpu::pipeline::layout::{MOST_DYNAMIC_UNIFORMS, PipelineLayout};
 use crate::gpu::resource::any::Resource;
 use crate::gpu::resource::buffer::{BufferSlice, SliceOrigin};
 use crate::gpu::resource::table::TextureTable;
@@ -22,12 +22,15 @@ const INDIRECT_ALIGNMENT: u32 = 4;
 /// A pipeline with more descriptor sets than this costs an allocation in each pass.
 const USUAL_SETS: usize = 8;
 
+/// One for each of a set's bindings that has one, in their order.
+pub(super) type DynamicOffsets = SmallVec<[u32; MOST_DYNAMIC_UNIFORMS]>;
+
 pub(super) struct PassRecorder<'p> {
     pub encoder: &'p mut Encoder,
     pub name: &'p str,
     bind_point: vk::PipelineBindPoint,
     bound_layout: vk::PipelineLayout,
-    bound_sets: SmallVec<[vk::DescriptorSet; USUAL_SETS]>,
+    bound_sets: SmallVec<[(vk::DescriptorSet, DynamicOffsets); USUAL_SETS]>,
     declarations: Declarations<'p>,
 }
 
@@ -73,21 +76,25 @@ impl<'p> PassRecorder<'p> {
         unsafe { device.cmd_bind_pipeline(commands, self.bind_point, pipeline) };
     }
 
-    /// Binds `set` as the set `number` of `layout`, unless it is bound there.
+    /// Binds `set` as the set `number` of `layout`, unless it is bound there with these offsets.
     ///
     /// # Safety
     /// `set` must be written, be of the layout that `layout` has at `number`, and last as long as the frame.
-    pub unsafe fn bind_set(&mut self, layout: &PipelineLayout, number: u32, set: vk::DescriptorSet) {
+    /// There must be an offset for each dynamic binding, aligned, and keeping its range within its buffer.
+    pub unsafe fn bind_set(&mut self, layout: &PipelineLayout, number: u32, set: vk::DescriptorSet, offsets: &[u32]) {
         // Binding through another layout may disturb every set, and not only the one that it replaces.
         if self.bound_layout != layout.raw {
             self.bound_layout = layout.raw;
             self.bound_sets.clear();
-            self.bound_sets.resize(layout.sets.len() + layout.tables.len(), vk::DescriptorSet::null());
+            self.bound_sets.resize(layout.sets.len() + layout.tables.len(), Default::default());
         }
-        if std::mem::replace(&mut self.bound_sets[number as usize], set) != set {
+        let (bound, bound_offsets) = &mut self.bound_sets[number as usize];
+        if *bound != set || !bound_offsets.iter().eq(offsets) {
+            *bound = set;
+            *bound_offsets = DynamicOffsets::from_slice(offsets);
             let (device, commands) = self.raw();
             // SAFETY: by the caller's promise.
-            unsafe { device.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, number, &[set], &[]) };
+            unsafe { device.cmd_bind_descriptor_sets(commands, self.bind_point, layout.raw, number, &[set], offsets) };
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ash::vk;
 
-use super::reflect::Descriptor;
+use super::reflect::{Descriptor, DescriptorKind};
 use super::requirements::{MOST_DESCRIPTORS_IN_A_SHADER, check_requirements};
 use super::shader::Shader;
 use super::table_slot::TableSlot;
@@ -18,6 +18,8 @@ pub(in crate::gpu) const MOST_DESCRIPTORS: u32 = 2 * MOST_DESCRIPTORS_IN_A_SHADE
 const MOST_TABLES: u32 = 3;
 /// Drivers allocate for every number up to a set's highest, whether it is used or not.
 const HIGHEST_BINDING: u32 = 65_535;
+/// Every device allows a pipeline this many uniform buffers whose offsets are given when their set is bound.
+pub(in crate::gpu) const MOST_DYNAMIC_UNIFORMS: usize = 8;
 /// What the size of a push constant range must be a multiple of.
 const PUSH_GRANULARITY: u32 = 4;
 
@@ -26,6 +28,14 @@ pub(in crate::gpu) struct LayoutBinding {
     pub descriptor: Descriptor,
     pub pipeline_stages: vk::PipelineStageFlags2,
     shader_stages: vk::ShaderStageFlags,
+    /// It is a uniform buffer whose offset is not in its descriptor, so that draws with other slices share one set.
+    pub has_dynamic_offset: bool,
+}
+
+impl LayoutBinding {
+    pub fn descriptor_type(&self) -> vk::DescriptorType {
+        if self.has_dynamic_offset { vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC } else { self.descriptor.kind.raw() }
+    }
 }
 
 pub(in crate::gpu) struct SetLayout {
@@ -67,6 +77,12 @@ impl PipelineLayout {
             layout.merge(shader)?;
         }
         layout.bindings.sort_by_key(|entry| (entry.descriptor.is_unsized(), entry.descriptor.slot()));
+        let is_one_uniform = |entry: &&mut LayoutBinding| {
+            matches!(entry.descriptor.kind, DescriptorKind::Uniform(_)) && entry.descriptor.count == 1
+        };
+        for entry in layout.bindings.iter_mut().filter(is_one_uniform).take(MOST_DYNAMIC_UNIFORMS) {
+            entry.has_dynamic_offset = true;
+        }
         let sized = layout.sized_bindings();
         let set_count = sized.last().map_or(0, |entry| entry.descriptor.set.saturating_add(1));
         let tables = sized.len()..layout.bindings.len();
@@ -147,7 +163,13 @@ impl PipelineLayout {
         for descriptor in &interface.descriptors {
             let slot = descriptor.slot();
             let Some(entry) = self.bindings.iter_mut().find(|entry| entry.descriptor.slot() == slot) else {
-                self.bindings.push(LayoutBinding { descriptor: descriptor.clone(), pipeline_stages, shader_stages });
+                let descriptor = descriptor.clone();
+                self.bindings.push(LayoutBinding {
+                    descriptor,
+                    pipeline_stages,
+                    shader_stages,
+                    has_dynamic_offset: false,
+                });
                 continue;
             };
             entry.descriptor.merge(descriptor).ok_or_else(|| {
@@ -172,7 +194,7 @@ impl PipelineLayout {
         let binding = |entry: &LayoutBinding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(entry.descriptor.binding)
-                .descriptor_type(entry.descriptor.kind.raw())
+                .descriptor_type(entry.descriptor_type())
                 .descriptor_count(entry.descriptor.count)
                 .stage_flags(entry.shader_stages)
         };
