@@ -19,15 +19,17 @@ pub(super) struct Pane {
     picture: Extent,
 }
 
-/// No window system takes a size of zero.
+/// No window system takes a size of zero, and X11's coordinates have 16 bits.
 pub(super) fn physical_size(extent: Extent) -> PhysicalSize<u32> {
-    PhysicalSize::new(extent.width.max(1), extent.height.max(1))
+    let side = |pixels: u32| pixels.clamp(1, i16::MAX as u32);
+    PhysicalSize::new(side(extent.width), side(extent.height))
 }
 
 impl Pane {
     /// A window that is not visible yet, and has no swapchain.
     pub fn new(events: &ActiveEventLoop, title: &str, extent: Extent) -> Result<Self> {
-        let attributes = Window::default_attributes().with_title(title).with_visible(false);
+        // winit panics at a title that is not a C string.
+        let attributes = Window::default_attributes().with_title(title.replace('\0', " ")).with_visible(false);
         let window = events.create_window(attributes.with_inner_size(physical_size(extent)));
         let window = Arc::new(window.map_err(|error| Error::Window(format!("cannot open a window: {error}")))?);
         Ok(Self { window, swapchain: None, occluded: false, picture: extent })

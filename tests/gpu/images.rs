@@ -93,6 +93,10 @@ fn a_volume_is_stored_to_and_its_mip_levels_halve_its_depth() {
         let texels = gpu.evaluate(fog, "at(3, 0), at(0, 1), at(1, 1), at(0, 2)", &[volume.sampled()])?;
         assert_eq!(texels, [3.0, 0.5, 2.5, 1.5]);
         assert_misuse(gpu.evaluate(TEXTURE, FIRST_TEXEL, &[volume.sampled()]), Misuse::Binding, &["ImageKind::D2"]);
+        let flat = gpu.image("flat", 1, 1, volume.format())?;
+        let slice = volume.level(0)?.layer(2)?;
+        assert_misuse(gpu.frame(|frame| frame.blit_image(&flat, &slice)), Misuse::FormatMismatch, &["copy_image"]);
+        assert_misuse(gpu.frame(|frame| frame.blit_image(&slice, &flat)), Misuse::FormatMismatch, &["copy_image"]);
         Ok(())
     });
 }

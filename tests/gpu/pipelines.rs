@@ -367,3 +367,63 @@ fn the_short_forms_record_the_barriers_of_the_explicit_ones_and_allocate_nothing
         Ok(())
     });
 }
+
+#[test]
+fn the_short_form_reads_one_slice_of_a_buffer_and_writes_another() {
+    with_gpu(|gpu| {
+        let double = gpu.compute(
+            "layout(binding = 0) readonly buffer From { uint from; }; layout(binding = 1) buffer To { uint to; };
+             void main() { to = 2 * from; }",
+        )?;
+        let buffer = Buffer::with_data(&gpu.device, "both", &[21_u32; 128])?;
+        let readback = gpu.frame(|frame| {
+            let mut run =
+                |bindings: &[Binding]| frame.compute_pass(&double, &Dispatch { bindings, ..Dispatch::groups(1, 1, 1) });
+            let second = buffer.slice(256..512).into();
+            assert_misuse(run(&[(&buffer).into(), second]), Misuse::Feedback, &["'both'"]);
+            run(&[buffer.slice(0..256).into(), second])?;
+            frame.read_buffer(&buffer)
+        })?;
+        assert_eq!(readback.values::<u32>()?[63..66], [21, 42, 21]);
+        Ok(())
+    });
+}
+
+#[test]
+fn both_stages_may_write_one_buffer() {
+    const MARKS: &str = "layout(binding = 0) buffer Marks { uint marks[]; };";
+    let vertex =
+        glsl(Stage::Vertex, &format!("{MARKS} {}", COVER.replace("void main() {", "void main() { marks[0] = 7;")));
+    let fragment =
+        glsl(Stage::Fragment, &format!("{MARKS} out vec4 color; void main() {{ marks[1] = 9; color = vec4(1); }}"));
+    with_gpu(|gpu| {
+        let features = &[Feature::VertexPipelineStoresAndAtomics, Feature::FragmentStoresAndAtomics];
+        let pipeline = GraphicsPipeline::new(&gpu.device, &GraphicsPipelineDesc::new("mark", &vertex, &fragment));
+        let Some(pipeline) = unless_refused(&gpu.device, features, pipeline) else { return Ok(()) };
+        let marks = Buffer::new(&gpu.device, "marks", 8)?;
+        let target = gpu.image("target", 1, 1, Format::Rgba8)?;
+        let readback = gpu.frame(|frame| {
+            frame.draw_pass(&pipeline, &target, &Draw { bindings: &[(&marks).into()], ..cover(&[0.0; 2]) })?;
+            frame.read_buffer(&marks)
+        })?;
+        assert_eq!(readback.values::<u32>()?, [7, 9]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_full_screen_pass_that_may_be_culled_keeps_its_target() {
+    let vertex = glsl(Stage::Vertex, COVER);
+    let fragment = solid("1");
+    with_gpu(|gpu| {
+        let target = gpu.image("target", 1, 1, Format::Rgba8)?;
+        for (cull, discards) in [(Cull::None, true), (Cull::Front, false), (Cull::Back, false)] {
+            let desc = GraphicsPipelineDesc { cull, ..GraphicsPipelineDesc::new("fill", &vertex, &fragment) };
+            let pipeline = GraphicsPipeline::new(&gpu.device, &desc)?;
+            gpu.read::<[u8; 4]>(&target)?;
+            gpu.frame(|frame| frame.fullscreen_pass(&pipeline, &target, &[], &[0; 8]))?;
+            assert_eq!(gpu.queue.last_frame().to_string().contains("UNDEFINED"), discards, "{cull:?}");
+        }
+        Ok(())
+    });
+}

@@ -153,6 +153,9 @@ fn an_array_of_textures_takes_any_index_that_the_device_allows() {
             ));
             if let Some(pipeline) = unless_refused(&gpu.device, features, pipeline) {
                 assert_eq!(fill(gpu, &pipeline, &[Binding::Array(&[red.sampled(), green.sampled()])])?, GREEN);
+                let comparing = green.sampled_with(SamplerDesc::SHADOW);
+                let filled = fill(gpu, &pipeline, &[Binding::Array(&[red.sampled(), comparing])]);
+                assert_misuse(filled, Misuse::Binding, &["without a comparison"]);
             }
         }
         Ok(())
@@ -230,6 +233,42 @@ fn an_unknown_instruction_is_an_error() {
     let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(&module_with_entry_points(&[("main", 1)]));
     words.insert(words.len() - 2, (1 << 16) | 0xfff0);
     assert_error(Shader::from_spirv("new.spv", bytemuck::cast_slice(&words)), &["new.spv", "unknown opcode 65520"]);
+}
+
+#[test]
+fn a_module_that_is_cut_anywhere_is_an_error() {
+    let whole = module_with_entry_points(&[("main", 1), ("other", 2)]);
+    Shader::from_spirv("whole.spv", &whole).unwrap();
+    for length in 0..whole.len() {
+        assert_error(Shader::from_spirv("cut.spv", &whole[..length]), &["cut.spv"]);
+    }
+}
+
+#[test]
+fn built_in_outputs_count_against_the_limit() {
+    with_gpu(|gpu| {
+        let fragment = glsl(Stage::Fragment, "out vec4 color; void main() { color = vec4(1); }");
+        let with_locations = |count: u32| {
+            let main = "void main() { gl_Position = vec4(0); all[0] = vec4(0); }";
+            let vertex = glsl(Stage::Vertex, &format!("layout(location = 0) out vec4 all[{count}]; {main}"));
+            GraphicsPipeline::new(&gpu.device, &GraphicsPipelineDesc::new("wide", &vertex, &fragment))
+        };
+        let most = gpu.device.limits().varyings;
+        assert_error(with_locations(most), &["built-in"]);
+        with_locations(most - 2).map(drop)
+    });
+}
+
+#[test]
+fn outputs_may_share_a_location() {
+    with_gpu(|gpu| {
+        let halves = gpu.fullscreen(
+            "layout(location = 0) out vec2 first; layout(location = 0, component = 2) out vec2 second;
+             void main() { first = vec2(0, 1); second = vec2(0, 1); }",
+        )?;
+        assert_eq!(fill(gpu, &halves, &[])?, GREEN);
+        Ok(())
+    });
 }
 
 #[test]

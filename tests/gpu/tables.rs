@@ -99,6 +99,17 @@ fn a_table_is_checked_like_any_binding() {
     with_table(2, |gpu, table, target| {
         let combined = pipeline(gpu, COMBINED)?;
         let separate = pipeline(gpu, SEPARATE)?;
+        let constant = |index: u32| {
+            let declarations = "layout(binding = 0) uniform sampler2D t[]; layout(location = 0) out vec4 o;";
+            let any = "t[nonuniformEXT(int(gl_FragCoord.x))]";
+            pipeline(
+                gpu,
+                &format!(
+                    "{declarations} void main() {{ o = texture(t[{index}], vec2(0)) + texture({any}, vec2(0)); }}"
+                ),
+            )
+        };
+        let (second, third) = (constant(1)?, constant(2)?);
         let first = table.images().next().unwrap();
         let ids = gpu.image("ids", 1, 1, Format::R32Uint)?;
         let mixed = TextureTable::new(&gpu.device, "mixed", [first, &ids])?;
@@ -113,6 +124,9 @@ fn a_table_is_checked_like_any_binding() {
             assert_misuse(single, Misuse::Binding, &["put a TextureTable at index 0"]);
             let wrong_type = frame.fullscreen_pass(&combined, target, &[Binding::Table(&mixed)], &[]);
             assert_misuse(wrong_type, Misuse::FormatMismatch, &["'ids'"]);
+
+            assert_misuse(frame.fullscreen_pass(&third, target, bindings, &[]), Misuse::OutOfBounds, &["by 2"]);
+            frame.fullscreen_pass(&second, target, bindings, &[])?;
 
             // That it has passed with one sampler says nothing of another.
             let tint = frame.upload(&[1.0_f32; 4])?.into();

@@ -12,38 +12,35 @@ use crate::gpu::resource::sampler_desc::SamplerDesc;
 impl BindingSite<'_, '_> {
     /// Checks every way in which the shaders sample `textures`, which are the elements that this binding was given.
     ///
-    /// Where a shader computes an index into an array, the host cannot know which elements meet. It is then enough that
-    /// some pair fits.
+    /// Where a shader computes an index, it may reach any of them.
     pub fn check_samplings(&self, textures: &[Binding<'_>]) -> Result<()> {
         for sampling in &self.binding.descriptor.samplings {
-            let Slot { set, binding } = sampling.sampler;
-            let samplers = Binding::elements(Binding::set(self.bindings, set), binding);
-            self.check_any_pair(
-                sampling,
-                chosen(textures, sampling.element),
-                chosen(samplers, sampling.sampler_element),
-            )?;
+            chosen(textures, sampling.element).iter().try_for_each(|texture| self.check_sampling(sampling, texture))?;
         }
         Ok(())
     }
 
-    /// A binding of the wrong kind is passed over, since its own check reports it.
-    pub fn check_any_pair(
-        &self,
-        sampling: &Sampling,
-        textures: &[Binding<'_>],
-        samplers: &[Binding<'_>],
-    ) -> Result<()> {
+    /// Where a shader computes the index of a separate sampler, the host cannot know which one meets `texture`. It is
+    /// then enough that some sampler fits. A binding of the wrong kind is passed over, since its own check reports it.
+    pub fn check_sampling(&self, sampling: &Sampling, texture: &Binding<'_>) -> Result<()> {
+        let Some(image) = texture.texture() else { return Ok(()) };
+        let samplers = if sampling.sampler == self.binding.descriptor.slot() {
+            std::slice::from_ref(texture)
+        } else {
+            chosen(self.given_at(sampling.sampler), sampling.sampler_element)
+        };
         let mut outcome = Ok(());
-        for image in textures.iter().filter_map(Binding::texture) {
-            for sampler in samplers.iter().filter_map(Binding::sampler) {
-                outcome = self.check_pair(sampling, image, &sampler);
-                if outcome.is_ok() {
-                    return outcome;
-                }
+        for sampler in samplers.iter().filter_map(Binding::sampler) {
+            outcome = self.check_pair(sampling, image, &sampler);
+            if outcome.is_ok() {
+                break;
             }
         }
         outcome
+    }
+
+    pub fn given_at(&self, slot: Slot) -> &[Binding<'_>] {
+        Binding::elements(Binding::set(self.bindings, slot.set), slot.binding)
     }
 
     fn check_pair(&self, sampling: &Sampling, image: &Image, sampler: &SamplerDesc) -> Result<()> {

@@ -5,7 +5,6 @@ use ash::vk;
 use super::bind_site::BindingSite;
 use super::descriptors::DescriptorInfo;
 use crate::error::{Result, ensure};
-use crate::gpu::pipeline::reflect::Slot;
 use crate::gpu::pipeline::table_slot::TableSlot;
 use crate::gpu::resource::binding::Binding;
 use crate::gpu::resource::table::TextureTable;
@@ -41,25 +40,19 @@ impl BindingSite<'_, '_> {
 
     fn describe_table(&self, table: &TextureTable) -> Result<Vec<vk::DescriptorImageInfo>> {
         let descriptor = &self.binding.descriptor;
+        let highest = descriptor.highest_index;
+        let count = table.textures().count() as u64;
+        ensure!(highest < count, OutOfBounds, "{self} is indexed by {highest}, but {table:?} has {count} texture(s)");
         let mut descriptors = Vec::new();
         for (image, sampler) in table.textures() {
-            let texture = [image.sampled_with(sampler)];
-            if let DescriptorInfo::Image(info) = self.describe_image(texture[0])? {
+            let texture = image.sampled_with(sampler);
+            if let DescriptorInfo::Image(info) = self.describe_image(texture)? {
                 descriptors.push(info);
             }
             for sampling in &descriptor.samplings {
-                let is_own = sampling.sampler == descriptor.slot();
-                self.check_any_pair(
-                    sampling,
-                    &texture,
-                    if is_own { &texture } else { self.given_at(sampling.sampler) },
-                )?;
+                self.check_sampling(sampling, &texture)?;
             }
         }
         Ok(descriptors)
-    }
-
-    fn given_at(&self, slot: Slot) -> &[Binding<'_>] {
-        Binding::elements(Binding::set(self.bindings, slot.set), slot.binding)
     }
 }

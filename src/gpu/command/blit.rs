@@ -6,13 +6,14 @@ use super::copy::{CopyBox, DESTINATION_LAYOUT, SOURCE_LAYOUT, check_rect, transf
 use super::frame::Frame;
 use crate::error::{Error, Result, ensure};
 use crate::gpu::resource::image::Image;
+use crate::gpu::resource::image_desc::ImageKind;
 use crate::gpu::resource::sampler::Filter;
 
 impl Frame<'_> {
     /// Stretches all of one colour image over all of another, with the filter of the first one's own sampler.
     ///
     /// The formats may differ, if both hold floats, both signed or both unsigned integers. Only the first layer and
-    /// mip level are copied; a [`view`](Image::view) chooses others.
+    /// mip level are copied; a [`view`](Image::view) chooses others. Both or neither must be 3D.
     pub fn blit_image(&mut self, from: &Image, to: &Image) -> Result<()> {
         let are_colors = !from.format().is_depth() && !to.format().is_depth();
         ensure!(
@@ -24,6 +25,12 @@ impl Frame<'_> {
             from.is_linear_light() == to.is_linear_light(),
             FormatMismatch,
             "cannot blit {from:?} to {to:?}, as only one holds linear light; convert it with an empty effects::Chain"
+        );
+        // Vulkan forbids it with an array's later layers, and lavapipe writes slice 0 whichever is asked for.
+        ensure!(
+            (from.kind() == ImageKind::D3) == (to.kind() == ImageKind::D3),
+            FormatMismatch,
+            "cannot blit {from:?} to {to:?}, as only one is 3D; take the slice through a 2D image, with copy_image"
         );
         let smooth = from.sampler().filter == Filter::Linear && from.extent() != to.extent();
         self.blit(&from.first_picture(), &to.first_picture(), smooth)

@@ -90,19 +90,39 @@ impl Frame<'_> {
 }
 
 fn shader_uses<'a>(layout: &PipelineLayout, bindings: &[Binding<'a>]) -> Uses<'a> {
-    let mut uses = Uses::new();
-    for LayoutBinding { descriptor, pipeline_stages, .. } in &layout.bindings {
+    let bound = layout.bindings.iter().flat_map(|LayoutBinding { descriptor, pipeline_stages, .. }| {
         let elements = Binding::elements(Binding::set(bindings, descriptor.set), descriptor.binding);
-        for declared in elements.iter().filter_map(|&element| use_of(element, descriptor.access)) {
-            if pipeline_stages.contains(Stages::VERTEX_SHADER) {
-                uses.push(declared.in_vertex_shader());
-            }
-            if *pipeline_stages != Stages::VERTEX_SHADER {
-                uses.push(declared);
-            }
+        elements.iter().map(|&element| (element, descriptor.access, *pipeline_stages))
+    });
+    let written = bound.clone().filter(|(_, access, _)| access.contains(AccessMask::SHADER_STORAGE_WRITE));
+    let written = written.map(|(element, ..)| element);
+
+    let mut uses = Uses::new();
+    for (element, mut access, stages) in bound {
+        if access == AccessMask::SHADER_STORAGE_READ && is_beside_a_write(element, written.clone()) {
+            access |= AccessMask::SHADER_STORAGE_WRITE;
+        }
+        let Some(declared) = use_of(element, access) else { continue };
+        if stages.contains(Stages::VERTEX_SHADER) {
+            uses.push(declared.in_vertex_shader());
+        }
+        if stages != Stages::VERTEX_SHADER {
+            uses.push(declared);
         }
     }
     uses
+}
+
+/// Whether `read` is a slice of a buffer whose other bytes are written. A buffer is tracked whole, so one write must
+/// declare both.
+fn is_beside_a_write<'a>(read: Binding<'a>, written: impl Iterator<Item = Binding<'a>>) -> bool {
+    let place = |binding: Binding<'_>| {
+        let Binding::Buffer(slice) = binding else { return None };
+        Some((Resource::from(buffer_of(slice)?).address(), slice.offset..slice.offset + slice.size))
+    };
+    let Some((buffer, bytes)) = place(read) else { return false };
+    let mut writes = written.filter_map(place).filter(|(other, _)| *other == buffer).peekable();
+    writes.peek().is_some() && writes.all(|(_, other)| other.end <= bytes.start || bytes.end <= other.start)
 }
 
 /// An upload has no buffer to declare.

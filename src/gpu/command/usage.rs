@@ -185,7 +185,8 @@ impl<'a> PassUses<'a> {
         Ok(resolved)
     }
 
-    /// Reads of the same memory merge. A write must be its only use, since nothing orders the commands in a pass.
+    /// Reads of the same memory merge, and so do shaders' writes. What is written can have no other use, since
+    /// nothing orders the commands in a pass.
     pub fn add(&mut self, pass: &str, mut new: ResolvedUse<'a>) -> Result<()> {
         // The other depth slices are in the same subresource, and must survive.
         new.discard &= !matches!(new.resource, Resource::Image(image) if image.is_slice());
@@ -199,6 +200,19 @@ impl<'a> PassUses<'a> {
         };
 
         let range = new.resource.subresources();
+        let is_same_write = |known: &ResolvedUse<'_>| {
+            let writes_storage = |access: Access| access.mask.contains(AccessMask::SHADER_STORAGE_WRITE);
+            writes_storage(known.access) && writes_storage(new.access) && known.resource.subresources() == range
+        };
+        let mut positions = successors(Some(self.first_use[index]), |&position| self.next_view[position]);
+        if let Some(position) = positions.find(|&position| is_same_write(&self.uses[position])) {
+            let known = &mut self.uses[position];
+            known.access.stages |= new.access.stages;
+            known.access.mask |= new.access.mask;
+            known.discard &= new.discard;
+            return Ok(());
+        }
+
         let mut overlaps = false;
         let mut is_covered = false;
         for known in self.declarations().uses_of(new.resource) {

@@ -75,9 +75,10 @@ impl FixedState {
         Ok(())
     }
 
-    /// Whether a triangle leaves no sample inside it unwritten.
+    /// Whether three vertices make a triangle that leaves no sample inside it unwritten, whichever way it faces.
     pub fn writes_every_sample(self) -> bool {
-        self.depth.is_none() && !self.tests_stencil() && !self.wireframe && !self.alpha_to_coverage
+        let is_filled = matches!(self.topology, Topology::Triangles | Topology::TriangleStrip) && !self.wireframe;
+        is_filled && self.cull == Cull::None && self.depth.is_none() && !self.tests_stencil() && !self.alpha_to_coverage
     }
 
     pub fn writes_depth_or_stencil(self) -> bool {

@@ -262,6 +262,16 @@ impl SharedGraphics {
         outputs.iter().find(|output| output.location as usize == index && output.blend_source == 0)
     }
 
+    /// How many components the shader writes there, from the first on. Several outputs may share the location.
+    fn output_components(&self, index: usize) -> u32 {
+        let outputs = self.fragment.iter().flat_map(|shader| &shader.interface().outputs);
+        let outputs = outputs.filter(|output| output.location as usize == index && output.blend_source == 0);
+        let is_written = |component: &u32| {
+            outputs.clone().any(|output| component.wrapping_sub(output.first_component) < output.components)
+        };
+        (0..4).take_while(is_written).count() as u32
+    }
+
     /// How `image` is written as the colour attachment at `index`, once that is checked to be possible.
     fn checked_output(&self, place: fmt::Arguments<'_>, index: usize, image: &Image) -> Result<Output> {
         let output = self.requested_output(index);
@@ -279,7 +289,7 @@ impl SharedGraphics {
         let needs_alpha = output.blend.is_some_and(Blend::reads_source_alpha);
         let needed = if needs_alpha { 4 } else { up_to_last_written.min(format.channels()) };
         ensure!(
-            from_shader.numeric == format.numeric() && from_shader.components >= needed,
+            from_shader.numeric == format.numeric() && self.output_components(index) >= needed,
             OutputType,
             "{place}: output '{}' is {}, which does not fit attachment {index}, {image:?}; declare it as {}",
             from_shader.name,

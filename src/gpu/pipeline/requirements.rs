@@ -209,6 +209,7 @@ fn check_descriptor(device: &Device, shader: &Shader, descriptor: &Descriptor) -
 }
 
 fn check_limits(device: &Device, shader: &Shader) -> Result<()> {
+    const LOCATION_BYTES: u32 = 16;
     let Interface { descriptors, push, inputs, outputs, workgroup: [x, y, z], shared_bytes, .. } = shader.interface();
     let limits = device.limits();
     let count = |wanted: fn(&DescriptorKind) -> bool| {
@@ -217,7 +218,7 @@ fn check_limits(device: &Device, shader: &Shader) -> Result<()> {
     };
     let locations = |all: &[Location]| all.iter().map(|used| used.location + 1).max().unwrap_or(0);
     let varyings = match shader.stage() {
-        Stage::Vertex => locations(outputs),
+        Stage::Vertex => locations(outputs) + shader.interface().built_in_output_bytes.div_ceil(LOCATION_BYTES),
         _ => locations(inputs),
     };
     let figures = [
@@ -232,7 +233,7 @@ fn check_limits(device: &Device, shader: &Shader) -> Result<()> {
         ("uniform blocks", count(|kind| matches!(kind, DescriptorKind::Uniform(_))), limits.uniform_buffers),
         ("storage blocks", count(|kind| matches!(kind, DescriptorKind::Storage(_))), limits.storage_buffers),
         ("bytes of push constants", push.bytes, limits.push_constant_bytes),
-        ("locations between its stages", varyings, limits.varyings),
+        ("locations between its stages, with the built-in ones", varyings, limits.varyings),
         ("invocations in a workgroup", x.saturating_mul(*y).saturating_mul(*z), limits.workgroup_invocations),
         ("invocations along x", *x, limits.workgroup_size[0]),
         ("invocations along y", *y, limits.workgroup_size[1]),

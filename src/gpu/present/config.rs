@@ -81,6 +81,10 @@ impl SwapchainConfig {
         if extent.is_empty() {
             return Ok(None);
         }
+        let limit = device.limits().image_size;
+        if width.max(height) > limit {
+            return Err(Error::Limit(format!("the window is {extent}; the device allows {limit} pixels on a side")));
+        }
 
         let raw_format = |format: Format| device.adapter().support(format).raw;
         let offered = ColorSpace::offered(|space, format| {

@@ -71,7 +71,7 @@ impl Frame<'_> {
     }
 
     /// Like [`present_with`](Self::present_with), for any number of windows. They share the second submission. If one
-    /// window gives an error, the others are still shown.
+    /// window's swapchain gives an error, the others are still shown.
     pub fn present_all(mut self, windows: &mut [Presentation<'_>]) -> Result<Receipt> {
         for Presentation { swapchain, picture, overlay } in windows.iter() {
             self.device().check_owns(swapchain.device(), "present", "the swapchain")?;

@@ -81,7 +81,7 @@ impl Framebuffer {
             load.check(format_args!("attachment '{name}'"), format)?;
             let desc = ImageDesc { sampler, clear, linear_light, ..ImageDesc::new(&name, extent, format) };
             let image = Image::new(device, &desc)?;
-            check_drawable(label, &image)?;
+            check_drawable(format_args!("framebuffer '{label}'"), &image)?;
             images.push(image);
             msaa_images.push(create_msaa_image(device, &desc, samples)?);
         }
@@ -172,17 +172,17 @@ fn check_samples(device: &Device, label: &str, samples: u32) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn check_drawable(pass: &str, image: &Image) -> Result<()> {
+pub(super) fn check_drawable(place: std::fmt::Arguments<'_>, image: &Image) -> Result<()> {
     ensure!(
         image.usage().contains(ImageUsage::TARGET),
         MissingUsage,
-        "pass '{pass}' cannot draw to {image:?}; give it ImageUsage::TARGET, and a format that can be drawn to"
+        "{place} cannot draw to {image:?}; it needs ImageUsage::TARGET, a format that can be drawn to, and not to be 1D"
     );
     let Subresources { levels, layers, .. } = image.shown();
     ensure!(
         levels == 1 && layers == 1,
         MissingUsage,
-        "pass '{pass}' cannot draw to {image:?}, which has {levels} level(s) and {layers} layer(s); choose one of each \
+        "{place} cannot draw to {image:?}, which has {levels} level(s) and {layers} layer(s); choose one of each \
          with level(..) and layer(..)"
     );
     Ok(())

@@ -73,7 +73,8 @@ impl ImageDesc<'_> {
 
         let possible = self.possible_usage(device);
         if possible.is_empty() {
-            return Err(unsupported(format!("the device has no {kind:?} images of {format:?}; use another format")));
+            let such = if support.sampled || support.storage { format!("{kind:?} images") } else { "images".into() };
+            return Err(unsupported(format!("the device has no {such} of {format:?}; use another format")));
         }
         let usage = self.usage.unwrap_or(possible);
         let is_offered = !usage.is_empty() && possible.contains(usage);

@@ -92,7 +92,7 @@ impl<'a> Target<'a> {
         check_color_count(place, self.colors.len(), device)?;
         for (index, image) in self.images().enumerate() {
             device.check_owns(image.device(), pass, image.label())?;
-            check_drawable(pass, image)?;
+            check_drawable(format_args!("pass '{pass}'"), image)?;
             let in_place_of_depth = index == self.colors.len();
             ensure!(
                 image.format().is_depth() == in_place_of_depth,

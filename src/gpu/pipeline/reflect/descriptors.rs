@@ -117,6 +117,7 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         _ => 1,
     };
     let is_array = matches!(*variable.ty, Type::Array { .. });
+    let indices = usage.indexed.iter().filter(|&&(id, _)| is_array && id == variable.id).map(|&(_, index)| index);
     let Slot { set, binding } = slot(variable);
     Ok(Descriptor {
         set,
@@ -125,7 +126,8 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         kind,
         count,
         access,
-        indexed_dynamically: is_array && usage.indexed.contains(&(variable.id, None)),
+        indexed_dynamically: indices.clone().any(|index| index.is_none()),
+        highest_index: indices.flatten().max().unwrap_or(0),
         samplings,
     })
 }

@@ -7,7 +7,7 @@ use super::interface::{Interface, Stage};
 use super::module::{EntryPoint, Module, Variable};
 use super::types::{Decorations, Rules, Type};
 use super::usage::Usage;
-use super::varyings::add_locations;
+use super::varyings::{add_locations, built_in_bytes};
 
 /// Describes the entry point called `name` or, without a name, the only one or `main`. `specialization` has the ids of
 /// constants, each with the bits that replace its default. An error says what is wrong, without naming the shader.
@@ -32,6 +32,7 @@ pub(in crate::gpu::pipeline) fn reflect(
         inputs: Vec::new(),
         outputs: Vec::new(),
         sets_point_size: false,
+        built_in_output_bytes: 0,
         workgroup: if stage == Stage::Compute { workgroup(&module, entry)? } else { [1; 3] },
         shared_bytes: 0,
         constants: module.spec_constants.clone(),
@@ -47,6 +48,8 @@ pub(in crate::gpu::pipeline) fn reflect(
             StorageClass::Output if is_used(variable) => {
                 add_locations(variable, &mut interface.outputs)?;
                 interface.sets_point_size |= sets_point_size(variable, &usage);
+                interface.built_in_output_bytes =
+                    interface.built_in_output_bytes.saturating_add(built_in_bytes(variable));
             }
             StorageClass::PushConstant => interface.push = block(&variable.ty),
             StorageClass::Workgroup if is_used(variable) => {

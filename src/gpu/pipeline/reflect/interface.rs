@@ -154,6 +154,8 @@ pub(in crate::gpu) struct Descriptor {
     pub access: AccessMask,
     /// Whether it is an array that is indexed by anything but constants.
     pub indexed_dynamically: bool,
+    /// The greatest constant that it is indexed by.
+    pub highest_index: u64,
     /// For a texture, each way in which the code samples it.
     pub samplings: Vec<Sampling>,
 }
@@ -196,6 +198,7 @@ impl Descriptor {
         self.count = self.count.max(other.count);
         self.access |= other.access;
         self.indexed_dynamically |= other.indexed_dynamically;
+        self.highest_index = self.highest_index.max(other.highest_index);
         self.samplings.extend(&other.samplings);
         Some(())
     }
@@ -257,6 +260,8 @@ pub(in crate::gpu) struct Interface {
     pub inputs: Vec<Location>,
     pub outputs: Vec<Location>,
     pub sets_point_size: bool,
+    /// The size of its built-in outputs, which count against the device's locations too.
+    pub built_in_output_bytes: u32,
     pub workgroup: [u32; 3],
     pub shared_bytes: u32,
     /// From here on, they are the whole module's, since the driver is given all of it.

@@ -86,7 +86,20 @@ impl<'a> Module<'a> {
                 (_, operands, None) => module.declare(op, operands, specialization)?,
             }
         }
+        module.check_calls()?;
         Ok(module)
+    }
+
+    /// A file that is cut between two functions is otherwise well formed.
+    fn check_calls(&self) -> Result<(), String> {
+        let code = self.functions.values().flat_map(|function| &function.body);
+        let callees = code.filter(|(op, _)| *op == Op::FunctionCall).filter_map(|(_, operands)| operands.get(2));
+        let mut called = self.entry_points.iter().map(|entry| &entry.function).chain(callees);
+        if called.all(|id| self.functions.contains_key(id)) {
+            Ok(())
+        } else {
+            Err("it calls a function that it does not have; the file may be cut short".into())
+        }
     }
 
     fn declare(&mut self, op: Op, operands: &'a [u32], specialization: &[(u32, u64)]) -> Result<(), String> {

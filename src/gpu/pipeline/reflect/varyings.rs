@@ -14,6 +14,17 @@ pub(super) fn add_locations(variable: &Variable, all: &mut Vec<Location>) -> Res
     walk.decorated(&variable.ty, &variable.decorations)
 }
 
+/// The size of a built-in, or of a block of them.
+pub(super) fn built_in_bytes(variable: &Variable) -> u32 {
+    let bytes = |ty: &Type, decorations: &Decorations| decorations.built_in.map_or(0, |_| ty.bytes(decorations));
+    match &*variable.ty {
+        Type::Struct { members, .. } => {
+            members.iter().map(|member| bytes(&member.ty, &member.decorations)).fold(0, u32::saturating_add)
+        }
+        ty => bytes(ty, &variable.decorations),
+    }
+}
+
 struct Walk<'a> {
     variable: &'a Variable,
     next: u32,
