@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as AccessMask, PipelineStageFlags2 as Stages};
 
@@ -104,6 +105,9 @@ pub struct RenderPass<'p> {
     pub(super) formats: &'p AttachmentFormats,
     colors: &'p [Option<RenderAttachment<'p>>],
     extent: Extent,
+    /// The address of the pipeline that was bound last, and what it compiled to here. The frame holds that pipeline, so
+    /// no other can have the address.
+    last_pipeline: Option<(usize, vk::Pipeline)>,
 }
 
 impl<'p> RenderPass<'p> {
@@ -113,7 +117,7 @@ impl<'p> RenderPass<'p> {
         colors: &'p [Option<RenderAttachment<'p>>],
         extent: Extent,
     ) -> Self {
-        Self { recorder, is_in_query: false, formats, colors, extent }
+        Self { recorder, is_in_query: false, formats, colors, extent, last_pipeline: None }
     }
 
     /// The size of the target.
@@ -125,8 +129,15 @@ impl<'p> RenderPass<'p> {
     pub fn draw(&mut self, pipeline: &GraphicsPipeline, draw: &Draw<'_>) -> Result<()> {
         let name = self.recorder.name;
         let layout = pipeline.layout();
-        self.recorder.device().check_owns(&layout.device, name, &layout.label)?;
-        let Some(compiled) = pipeline.compiled_for(name, self.formats, self.colors)? else { return Ok(()) };
+        let address = Arc::as_ptr(pipeline.shared()).addr();
+        let compiled = match self.last_pipeline {
+            Some((last, compiled)) if last == address => compiled,
+            _ => {
+                self.recorder.device().check_owns(&layout.device, name, &layout.label)?;
+                let Some(compiled) = pipeline.compiled_for(name, self.formats, self.colors)? else { return Ok(()) };
+                compiled
+            }
+        };
 
         let viewport = draw.viewport.unwrap_or(self.extent.rect());
         let scissor = draw.scissor.unwrap_or(viewport).intersect(viewport).intersect(self.extent.rect());
@@ -137,6 +148,7 @@ impl<'p> RenderPass<'p> {
 
         self.set_dynamic_state(DynamicState { viewport, scissor, stencil_reference: draw.stencil_reference })?;
         self.recorder.bind_pipeline(compiled, pipeline.shared());
+        self.last_pipeline = Some((address, compiled));
         if pipeline.reads_blend_constant() {
             let (device, commands) = self.recorder.raw();
             // SAFETY: the command buffer is recording, and any constant is valid.
