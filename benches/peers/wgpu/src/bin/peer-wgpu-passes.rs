@@ -41,27 +41,9 @@ impl Passes {
         let entries = &[entry(0, image), entry(1, BindingType::Sampler(SamplerBindingType::Filtering))];
         let group = device.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries });
         let layout = PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
-        let pipeline = device.create_render_pipeline(&RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: VertexState {
-                module: &compile(PassBenchmark::VERTEX_SHADER, naga::ShaderStage::Vertex),
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            fragment: Some(FragmentState {
-                module: &compile(benchmark.fragment_shader, naga::ShaderStage::Fragment),
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &vec![Some(format.into()); attachments],
-            }),
-            multiview_mask: None,
-            cache: None,
-        });
+        let vertex = compile(PassBenchmark::VERTEX_SHADER, naga::ShaderStage::Vertex);
+        let fragment = compile(benchmark.fragment_shader, naga::ShaderStage::Fragment);
+        let pipeline = render_pipeline(&device, &layout, &vertex, &fragment, &vec![Some(format.into()); attachments]);
         let filter = FilterMode::Linear;
         let sampler =
             device.create_sampler(&SamplerDescriptor { mag_filter: filter, min_filter: filter, ..Default::default() });
@@ -165,11 +147,24 @@ fn dot_pipeline(device: &Device, benchmark: &PassBenchmark, group: Option<&BindG
         None => PipelineLayoutDescriptor { immediate_size: 16, ..Default::default() },
         Some(_) => PipelineLayoutDescriptor { bind_group_layouts: &[group], ..Default::default() },
     };
+    let vertex = compile(PassBenchmark::DOT_VERTEX_SHADER, naga::ShaderStage::Vertex);
+    let fragment = compile(benchmark.fragment_shader, naga::ShaderStage::Fragment);
+    render_pipeline(device, &layout, &vertex, &fragment, &[Some(TextureFormat::Rgba8Unorm.into())])
+}
+
+/// Triangles with no vertex buffers and no depth.
+fn render_pipeline(
+    device: &Device,
+    layout: &PipelineLayoutDescriptor<'_>,
+    vertex: &ShaderModule,
+    fragment: &ShaderModule,
+    targets: &[Option<ColorTargetState>],
+) -> RenderPipeline {
     device.create_render_pipeline(&RenderPipelineDescriptor {
         label: None,
-        layout: Some(&device.create_pipeline_layout(&layout)),
+        layout: Some(&device.create_pipeline_layout(layout)),
         vertex: VertexState {
-            module: &compile(PassBenchmark::DOT_VERTEX_SHADER, naga::ShaderStage::Vertex),
+            module: vertex,
             entry_point: None,
             compilation_options: Default::default(),
             buffers: &[],
@@ -178,10 +173,10 @@ fn dot_pipeline(device: &Device, benchmark: &PassBenchmark, group: Option<&BindG
         depth_stencil: None,
         multisample: Default::default(),
         fragment: Some(FragmentState {
-            module: &compile(benchmark.fragment_shader, naga::ShaderStage::Fragment),
+            module: fragment,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[Some(TextureFormat::Rgba8Unorm.into())],
+            targets,
         }),
         multiview_mask: None,
         cache: None,
