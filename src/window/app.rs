@@ -19,6 +19,12 @@ pub struct WindowDesc<'a> {
     pub title: &'a str,
     /// The first size, in physical pixels.
     pub extent: Extent,
+    /// Whether it starts in full screen. `extent` is then its size on leaving that.
+    pub fullscreen: bool,
+    /// Whether Escape closes it. A game that keeps the key for a menu ends with [`WindowControl::close`].
+    ///
+    /// [`WindowControl::close`]: super::WindowControl::close
+    pub escape_closes: bool,
     /// The first present mode.
     pub present_mode: PresentMode,
     /// Whether the program needs [`Input::dropped_file`]. winit has no drops on Wayland, so this prefers XWayland.
@@ -30,11 +36,13 @@ pub struct WindowDesc<'a> {
 }
 
 impl<'a> WindowDesc<'a> {
-    /// A window of 1280 by 720 pixels on the best device, paced by the display.
+    /// A window of 1280 by 720 pixels on the best device, paced by the display, that Escape closes.
     pub fn new(title: &'a str) -> Self {
         Self {
             title,
             extent: Extent::new(1280, 720),
+            fullscreen: false,
+            escape_closes: true,
             present_mode: PresentMode::Fifo,
             file_drops: false,
             device: DeviceDesc::default(),
@@ -69,7 +77,7 @@ pub struct Host {
     pub white_nits: f32,
     /// Set it to blend an image, such as a GUI, over the picture at the window's own resolution.
     pub overlay: Option<Overlay>,
-    /// Set it to close the window after this frame. Escape and the close button close it too.
+    /// Set it to close the window after this frame. The close button sets it too, and by default Escape.
     pub exit: bool,
     /// From the oldest.
     pub(super) extra_windows: Vec<ExtraWindow>,

@@ -8,6 +8,8 @@ use winit::event::{ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
 pub use winit::keyboard::KeyCode as Key;
 use winit::keyboard::PhysicalKey;
 
+use super::control::WindowControl;
+use super::typing::Typing;
 use crate::{Extent, Rect};
 
 /// A touchpad scrolls in pixels; this many count as one notch of a wheel.
@@ -56,12 +58,16 @@ pub struct Input {
     pub scale: f32,
     /// A file that was dropped on the window since the frame before.
     pub dropped_file: Option<PathBuf>,
+    /// The window that this input came from: to close it, or for full screen.
+    pub window: WindowControl,
+    typing: Typing,
     window_cursor: Vec2,
     /// At the last press, and at the last release.
     window_clicks: [Vec2; 2],
     down: Vec<Switch>,
     pressed: Vec<Switch>,
     released: Vec<Switch>,
+    repeated: Vec<Switch>,
 }
 
 impl Default for Input {
@@ -76,11 +82,14 @@ impl Default for Input {
             delta: 0.0,
             scale: 1.0,
             dropped_file: None,
+            window: WindowControl::default(),
+            typing: Typing::default(),
             window_cursor: Vec2::ZERO,
             window_clicks: [Vec2::ZERO; 2],
             down: Vec::new(),
             pressed: Vec::new(),
             released: Vec::new(),
+            repeated: Vec::new(),
         }
     }
 }
@@ -108,6 +117,29 @@ impl Input {
         self.released.contains(&switch.into())
     }
 
+    /// Whether a key went down since the frame before, or has been held for long enough to repeat, as in a menu.
+    pub fn repeated(&self, key: Key) -> bool {
+        self.pressed(key) || self.repeated.contains(&key.into())
+    }
+
+    /// What was typed since the frame before, by the keyboard's layout, with key repeat, dead keys and what an
+    /// [input method](WindowControl::set_ime) commits. It has no control characters and no shortcuts.
+    #[doc(alias = "typed")]
+    pub fn text(&self) -> &str {
+        &self.typing.text
+    }
+
+    /// Adds [`text`](Self::text) to the end of `line`, and takes a character off for each Backspace, in their order.
+    pub fn edit(&self, line: &mut String) {
+        self.typing.edit(line);
+    }
+
+    /// What an input method is composing, and has not committed. Show it at the caret.
+    #[doc(alias = "preedit")]
+    pub fn composing(&self) -> &str {
+        &self.typing.composing
+    }
+
     /// Makes `cursor` a position in a picture of this size, which is shown in these pixels of the window.
     pub fn map_cursor(&mut self, picture: Extent, shown_at: Rect) {
         let size = shown_at.extent().as_vec2().max(Vec2::ONE);
@@ -118,6 +150,7 @@ impl Input {
 
     /// `taken` says that the app kept the event for itself. Releases count even so, or a key would stick.
     pub(super) fn apply(&mut self, event: &WindowEvent, taken: bool) {
+        self.typing.apply(event, taken);
         match *event {
             WindowEvent::CursorMoved { position, .. } => {
                 self.window_cursor = Vec2::new(position.x as f32, position.y as f32);
@@ -129,9 +162,16 @@ impl Input {
                 self.switch(button.into(), state, taken);
             }
             WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. }, ..
+                event: KeyEvent { physical_key: PhysicalKey::Code(key), state, .. },
+                is_synthetic,
+                ..
             } => {
+                let presses = self.pressed.len();
                 self.switch(key.into(), state, taken);
+                // A key that is down as the window gets the focus was pressed elsewhere, perhaps to close a dialog.
+                if is_synthetic {
+                    self.pressed.truncate(presses);
+                }
             }
             WindowEvent::MouseWheel { delta, .. } if !taken => {
                 self.scroll += match delta {
@@ -151,6 +191,7 @@ impl Input {
                 self.down.push(switch);
                 self.pressed.push(switch);
             }
+            (ElementState::Pressed, true) if !taken => self.repeated.push(switch),
             (ElementState::Released, true) => {
                 self.down.retain(|&held| held != switch);
                 self.released.push(switch);
@@ -164,5 +205,7 @@ impl Input {
         self.dropped_file = None;
         self.pressed.clear();
         self.released.clear();
+        self.repeated.clear();
+        self.typing.end_frame();
     }
 }

@@ -16,6 +16,7 @@
 //! ```
 
 mod app;
+mod control;
 mod event_loop;
 mod extra;
 #[cfg(feature = "egui")]
@@ -24,10 +25,12 @@ mod input;
 mod pane;
 mod running;
 mod simple;
+mod typing;
 
 pub use app::{App, Host, WindowDesc};
+pub use control::WindowControl;
 pub use event_loop::run_app;
 pub use extra::{ExtraWindow, WindowKey};
 pub use input::{Button, Input, Key, Switch};
-pub use simple::run;
+pub use simple::{run, run_with};
 pub use winit;

@@ -6,6 +6,7 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
+use super::control::{WindowControl, c_string};
 use super::input::Input;
 use crate::gpu::{Device, Image, Overlay, Presentation, Swapchain};
 use crate::{Error, Extent, Result};
@@ -28,17 +29,25 @@ pub(super) fn physical_size(extent: Extent) -> PhysicalSize<u32> {
 impl Pane {
     /// A window that is not visible yet, and has no swapchain.
     pub fn new(events: &ActiveEventLoop, title: &str, extent: Extent) -> Result<Self> {
-        // winit panics at a title that is not a C string.
-        let attributes = Window::default_attributes().with_title(title.replace('\0', " ")).with_visible(false);
+        let attributes = Window::default_attributes().with_title(c_string(title)).with_visible(false);
         let window = events.create_window(attributes.with_inner_size(physical_size(extent)));
         let window = Arc::new(window.map_err(|error| Error::Window(format!("cannot open a window: {error}")))?);
         Ok(Self { window, swapchain: None, occluded: false, picture: extent })
     }
 
     /// Shows it. `extent` is the size that it has, or has been asked to take.
-    pub fn show(&mut self, extent: Extent) {
+    pub fn show(&mut self, extent: Extent, control: &WindowControl) {
         self.picture = extent;
+        self.obey(control);
         self.window.set_visible(true);
+    }
+
+    /// Does what the app has asked of the window.
+    pub fn obey(&self, control: &WindowControl) {
+        control.apply(&self.window, |point| {
+            let shown = Swapchain::placement(self.picture, self.extent());
+            shown.origin() + point * shown.extent().as_vec2() / self.picture.as_vec2()
+        });
     }
 
     /// Gives it a swapchain, if it has none.
@@ -61,6 +70,7 @@ impl Pane {
         if let Some(swapchain) = &mut self.swapchain {
             swapchain.resize(visible.unwrap_or_default());
         }
+        input.window.observe(&self.window);
         input.scale = self.window.scale_factor() as f32;
         input.map_cursor(self.picture, Swapchain::placement(self.picture, *extent));
     }

@@ -26,6 +26,7 @@ pub(super) struct Running<A> {
     /// One for each of the host's extra windows that has been opened, in the same order.
     extra: Vec<(WindowKey, Pane)>,
     pub host: Host,
+    escape_closes: bool,
     frame_limit: Option<u64>,
     first_frame: Instant,
     last_frame: Instant,
@@ -43,16 +44,30 @@ impl<A: App> Running<A> {
         let device = Device::new(&DeviceDesc { window: Some(main.window.clone()), ..desc.device.clone() })?;
         let queue = Queue::new(&device, &desc.queue)?;
         let mut host = Host::new(main.window.clone(), device, extent, desc.present_mode);
+        if desc.fullscreen {
+            host.input.window.set_fullscreen(true);
+        }
         let app = setup(&mut host)?;
 
         host.extent = not_empty(host.extent);
         if host.extent != extent {
             let _ = main.window.request_inner_size(physical_size(host.extent));
         }
-        main.show(host.extent);
+        main.show(host.extent, &host.input.window);
         let frame_limit = std::env::var("ASHGLOW_FRAMES").ok().and_then(|frames| frames.parse().ok());
         let now = Instant::now();
-        Ok(Self { app, queue, main, extra: Vec::new(), host, frame_limit, first_frame: now, last_frame: now })
+        let escape_closes = desc.escape_closes;
+        Ok(Self {
+            app,
+            queue,
+            main,
+            extra: Vec::new(),
+            host,
+            escape_closes,
+            frame_limit,
+            first_frame: now,
+            last_frame: now,
+        })
     }
 
     pub fn resume(&mut self) -> Result<()> {
@@ -76,12 +91,13 @@ impl<A: App> Running<A> {
         }
         let taken = self.app.event(event, &mut self.host);
         self.host.input.apply(event, taken);
-        self.host.exit |= self.host.input.pressed(Key::Escape);
+        self.host.exit |= self.escape_closes && self.host.input.pressed(Key::Escape);
         match *event {
             WindowEvent::CloseRequested => self.host.exit = true,
             WindowEvent::Occluded(occluded) => self.main.occluded = occluded,
             WindowEvent::RedrawRequested if self.main.swapchain.is_some() => {
                 self.frame()?;
+                self.obey_controls();
                 self.open_and_close_windows(events)?;
             }
             _ => {}
@@ -141,15 +157,23 @@ impl<A: App> Running<A> {
         host.device.validation().check()
     }
 
+    fn obey_controls(&mut self) {
+        self.main.obey(&self.host.input.window);
+        self.host.exit |= self.host.input.window.is_closing();
+        for ((_, pane), window) in self.extra.iter().zip(&self.host.extra_windows) {
+            pane.obey(&window.input.window);
+        }
+    }
+
     fn open_and_close_windows(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let windows = &mut self.host.extra_windows;
-        windows.retain(|window| !window.close);
+        windows.retain(|window| !window.close && !window.input.window.is_closing());
         self.extra.retain(|(key, _)| windows.iter().any(|window| window.key == *key));
         // Those that have not been opened are the newest.
         for window in &mut windows[self.extra.len()..] {
             let mut pane = Pane::new(events, &window.title, window.extent)?;
             pane.resume(&self.host.device)?;
-            pane.show(window.extent);
+            pane.show(window.extent, &window.input.window);
             window.window = Some(pane.window.clone());
             self.extra.push((window.key, pane));
         }

@@ -14,6 +14,14 @@ pub fn run<F>(title: &str, setup: impl FnOnce(&Device) -> Result<F>) -> Result<(
 where
     F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>,
 {
+    run_with(&WindowDesc::new(title), setup)
+}
+
+/// Like [`run`], for a window that has another size, starts in full screen or stays open at Escape.
+pub fn run_with<F>(desc: &WindowDesc<'_>, setup: impl FnOnce(&Device) -> Result<F>) -> Result<()>
+where
+    F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>,
+{
     struct Simple<F>(Canvas, F);
 
     impl<F: FnMut(&mut Frame<'_>, &Canvas, &Input) -> Result<()>> App for Simple<F> {
@@ -25,7 +33,7 @@ where
         }
     }
 
-    run_app(&WindowDesc::new(title), |host| {
+    run_app(desc, |host| {
         let canvas =
             Canvas::new(&host.device, &CanvasDesc { ids: true, depth_stencil: true, ..CanvasDesc::new(host.extent) })?;
         Ok(Simple(canvas, setup(&host.device)?))

@@ -83,6 +83,13 @@ impl Desktop {
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY")
     }
 
+    /// Chooses the keyboard's layout, by XKB's name for it.
+    pub fn set_keyboard(&self, layout: &str) {
+        // The first use of xdotool's own keyboard gives it the server's default layout.
+        self.xdotool("key Shift_L");
+        assert!(tool("setxkbmap", &self.display).arg(layout).status().expect("setxkbmap is installed").success());
+    }
+
     /// Starts a program, and waits for its window.
     #[track_caller]
     pub fn open(&self, command: &mut Command) -> Window<'_> {
@@ -167,9 +174,15 @@ impl Window<'_> {
 
     /// Presses Escape, asserts that the program then ends well, and returns its standard error.
     #[track_caller]
-    pub fn close(mut self) -> String {
-        self.xdotool("windowactivate --sync %w key Escape");
-        let status = wait_for("Escape to close the window", || self.process.0.try_wait().unwrap());
+    pub fn close(self) -> String {
+        self.close_with("Escape")
+    }
+
+    /// Like [`close`](Self::close), with another key.
+    #[track_caller]
+    pub fn close_with(mut self, key: &str) -> String {
+        self.xdotool(&format!("windowactivate --sync %w key {key}"));
+        let status = wait_for("the key to close the window", || self.process.0.try_wait().unwrap());
         let messages = self.messages();
         assert!(status.success(), "{status}: {messages}");
         messages

@@ -3,6 +3,7 @@
 mod attachments;
 mod bad_input;
 mod bench;
+mod controls;
 mod demo;
 mod desktop;
 mod dropping;

@@ -174,6 +174,7 @@ impl Gui {
         host.input.hovering = self.pointer.position.is_some() && !self.pointer.is_taken(&context);
         let prepared = self.painter.prepare(&context, &mut output);
         self.state.handle_platform_output(&host.window, output.platform_output);
+        host.input.window.set_ime_for_gui(self.state.allow_ime());
         if let Some(root) = output.viewport_output.remove(&ViewportId::ROOT) {
             self.due = Instant::now().checked_add(root.repaint_delay);
             egui_winit::process_viewport_commands(
