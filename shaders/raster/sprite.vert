@@ -29,6 +29,7 @@ layout(location = 4) flat out vec4 first_pixel_and_point;
 layout(location = 5) flat out vec4 steps;
 // In the units of a point on the sprite.
 layout(location = 6) flat out vec4 half_size_and_reach;
+layout(location = 7) flat out vec2 sharpness;
 
 // Colour, ids and masks are separate draws, which must cover the same pixels at the same depth.
 invariant gl_Position;
@@ -102,6 +103,9 @@ void main() {
     uint packed_paint = paint.layer | (paint.kind << 16) | (uint(paint.lod * 256.0) << 18);
     details = uvec4(floatBitsToUint(paint.center), packed_paint, sprite.id);
     half_size_and_reach = vec4(half_size, reach);
+    if (SHARP_FILTER) {
+        sharpness = paint.sharpness;
+    }
 
     shown = shown && !(PICKABLE_ONLY && (sprite.key & KEY_PICK_THROUGH) != 0u);
     const vec4 OFF_TARGET = vec4(-2.0, -2.0, 0.0, 1.0);

@@ -14,6 +14,8 @@ struct TextureRow {
     uint key;
 };
 
+const bool SNAPPED_BOXES = (FEATURES & 0x20000u) != 0u;
+
 // Edges and nearest texels are decided this far right of and below a pixel's centre. Whole and half positions then never
 // tie, and an edge through a centre falls as the top-left rule has it.
 const float SAMPLE_BIAS = 1.0 / 2048.0;
@@ -107,6 +109,8 @@ struct Footprint {
     bool nearest;
     // Along each of its own axes, the whole number of pixels to a texel if it was snapped, and otherwise 0.
     vec2 snapped_scale;
+    // It is a box whose edges were moved to whole pixels.
+    bool snapped_box;
 };
 
 // Nearest art at a whole scale moves to whole pixels, so that each texel is as wide as the next wherever the sprite is.
@@ -124,6 +128,18 @@ void snap_to_pixels(inout Footprint footprint, vec2 pixels, vec2 texels) {
     vec2 first = first_pixel_from(footprint.edges.xy);
     footprint.edges = mix(footprint.edges, vec4(first, first + size), whole.xyxy);
     footprint.center = mix(footprint.center, first + 0.5 * size, whole);
+}
+
+// A disc or a capsule is left alone, since snapping would squash it.
+bool has_flat_sides(Instance box) {
+    precise float diameter = 2.0 * uintBitsToFloat(box.extra);
+    return diameter < min(abs(box.size.x), abs(box.size.y));
+}
+
+// A box then has just the pixels that a quad would, and so meets its neighbour without a seam.
+void snap_box(inout Footprint footprint) {
+    footprint.edges = vec4(first_pixel_from(footprint.edges.xy), first_pixel_from(footprint.edges.zw));
+    footprint.center = 0.5 * (footprint.edges.xy + footprint.edges.zw);
 }
 
 Footprint footprint_of(Instance sprite, TextureRow row, View view) {
@@ -147,6 +163,10 @@ Footprint footprint_of(Instance sprite, TextureRow row, View view) {
         vec2 texels = source_size_of(sprite);
         precise vec2 pixels = abs(sprite.size) * view.zoom;
         snap_to_pixels(footprint, pixels, is_transposed(sprite) ? texels.yx : texels);
+    }
+    footprint.snapped_box = SNAPPED_BOXES && is_box(sprite) && footprint.upright && has_flat_sides(sprite);
+    if (footprint.snapped_box) {
+        snap_box(footprint);
     }
     return footprint;
 }
@@ -174,7 +194,7 @@ void map_to_texels(inout Record record, Instance sprite, TextureRow row, View vi
     ivec2 first = REPEATS ? unpack_pair(sprite.source.x) : min(unpack_pair(sprite.source.x), extent - 1);
     record.source = pack_pair(unpack_pair(row.origin) + first);
     record.source_size = pack_pair(REPEATS ? extent : min(size, extent - first));
-    record.flags |= row.layer_and_filter & (RECORD_LAYER | RECORD_NEAREST);
+    record.flags |= row.layer_and_filter & (RECORD_LAYER | RECORD_NEAREST | RECORD_SHARP);
     record.half_size = vec2(size) * 0.5;
 
     bool transposed = is_transposed(sprite);
@@ -184,10 +204,15 @@ void map_to_texels(inout Record record, Instance sprite, TextureRow row, View vi
     record.along_y = transposed ? steps.wz : steps.zw;
 }
 
-void map_to_box(inout Record record, Instance sprite, View view) {
+void map_to_box(inout Record record, Instance sprite, View view, Footprint footprint) {
     precise vec2 half_size = abs(sprite.size) * view.zoom * 0.5;
     precise float radius = uintBitsToFloat(sprite.extra) * view.zoom;
     precise float stroke = uintBitsToFloat(sprite.source.x) * view.zoom;
+    if (footprint.snapped_box) {
+        vec2 size = footprint.edges.zw - footprint.edges.xy;
+        half_size = 0.5 * (footprint.turn.x == 0.0 ? size.yx : size);
+        stroke = stroke > 0.0 ? max(roundEven(stroke), 1.0) : stroke;
+    }
     record.source = floatBitsToUint(clamp(radius, 0.0, min(half_size.x, half_size.y)));
     record.source_size = floatBitsToUint(stroke);
     record.flags |= RECORD_BOX;
@@ -206,7 +231,7 @@ Record record_of(Instance sprite, TextureRow row, View view, Footprint footprint
     record.along_x = vec2(footprint.turn.x, -footprint.turn.y);
     record.along_y = footprint.turn.yx;
     if (is_box(sprite)) {
-        map_to_box(record, sprite, view);
+        map_to_box(record, sprite, view, footprint);
     } else {
         map_to_texels(record, sprite, row, view);
     }

@@ -28,6 +28,7 @@ const uint RECORD_BOX = 1u << 18;
 const uint RECORD_UNSCALED = 1u << 19;
 const uint RECORD_FLIP_X = 1u << 20;
 const uint RECORD_FLIP_Y = 1u << 21;
+const uint RECORD_SHARP = 1u << 22;
 // These bits are where an instance's key has them.
 const uint RECORD_FROM_KEY = KEY_PICK_THROUGH | (3u << KEY_BLEND_SHIFT);
 
@@ -71,11 +72,18 @@ bool covers(Record record, ivec2 pixel, vec2 point, float slack) {
     return in_bounds && (in_reach || !ROTATED);
 }
 
+// See `Paint`. `flags` are a record's, or those of a texture's row.
+vec2 sharpness_of(uint flags, vec2 texels_per_pixel) {
+    // No target is as many pixels wide as this makes of a texel.
+    const float LEAST = 1.0 / 1048576.0;
+    return SHARP_FILTER && (flags & RECORD_SHARP) != 0u ? 1.0 / clamp(texels_per_pixel, LEAST, 1.0) : vec2(1.0);
+}
+
 // `extent` is the size of the sprite's texture. Only mipmaps need it.
 Paint paint_of(Record record, vec2 extent) {
     if (BOXES && has(record, RECORD_BOX)) {
         vec2 radius_and_stroke = uintBitsToFloat(uvec2(record.source, record.source_size));
-        return Paint(vec4(record.half_size, radius_and_stroke), vec2(0.0), PAINT_BOX, 0u, 0.0);
+        return Paint(vec4(record.half_size, radius_and_stroke), vec2(0.0), PAINT_BOX, 0u, 0.0, vec2(1.0));
     }
     vec2 first = unpack_pair(record.source);
     vec2 size = unpack_pair(record.source_size);
@@ -83,7 +91,8 @@ Paint paint_of(Record record, vec2 extent) {
     uint kind = has(record, RECORD_NEAREST) ? PAINT_NEAREST : PAINT_LINEAR;
     vec2 texels_per_pixel = sqrt(record.along_x * record.along_x + record.along_y * record.along_y);
     float lod = MIPMAPS ? level_of_detail(max(texels_per_pixel.x, texels_per_pixel.y), size, extent) : 0.0;
-    return Paint(vec4(first + 0.5, first + size - 0.5), center, kind, record.flags & RECORD_LAYER, lod);
+    vec2 sharpness = sharpness_of(record.flags, texels_per_pixel);
+    return Paint(vec4(first + 0.5, first + size - 0.5), center, kind, record.flags & RECORD_LAYER, lod, sharpness);
 }
 
 #endif

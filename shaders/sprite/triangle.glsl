@@ -32,19 +32,23 @@ Corner corner_of(Instance sprite, TextureRow row, View view, int index) {
 
 Paint triangle_paint_of(Instance sprite, TextureRow row, View view) {
     if (shape_of(sprite) == SHAPE_TRIANGLE) {
-        return Paint(vec4(0.5), vec2(0.5), PAINT_SOLID, 0u, 0.0);
+        return Paint(vec4(0.5), vec2(0.5), PAINT_SOLID, 0u, 0.0, vec2(1.0));
     }
     vec2 origin = unpack_pair(row.origin);
     vec2 extent = unpack_pair(row.size);
     float lod = 0.0;
-    if (MIPMAPS) {
+    vec2 sharpness = vec2(1.0);
+    if (MIPMAPS || SHARP_FILTER) {
         Corner a = corner_of(sprite, row, view, 0);
         Corner b = corner_of(sprite, row, view, 1);
         Corner c = corner_of(sprite, row, view, 2);
-        float texels = determinant(mat2(b.point - a.point, c.point - a.point));
-        float pixels = determinant(mat2(b.pixel - a.pixel, c.pixel - a.pixel));
-        lod = level_of_detail(sqrt(abs(texels / pixels)), extent, extent);
+        mat2 texels = mat2(b.point - a.point, c.point - a.point);
+        mat2 pixels = mat2(b.pixel - a.pixel, c.pixel - a.pixel);
+        lod = MIPMAPS ? level_of_detail(sqrt(abs(determinant(texels) / determinant(pixels))), extent, extent) : 0.0;
+        mat2 steps = texels * inverse(pixels);
+        sharpness = sharpness_of(row.layer_and_filter, sqrt(steps[0] * steps[0] + steps[1] * steps[1]));
     }
     uint kind = (row.layer_and_filter & RECORD_NEAREST) != 0u ? PAINT_NEAREST : PAINT_LINEAR;
-    return Paint(vec4(origin + 0.5, origin + extent - 0.5), 0.5 * extent, kind, row.layer_and_filter & RECORD_LAYER, lod);
+    uint layer = row.layer_and_filter & RECORD_LAYER;
+    return Paint(vec4(origin + 0.5, origin + extent - 0.5), 0.5 * extent, kind, layer, lod, sharpness);
 }

@@ -30,6 +30,7 @@ mod retained;
 mod samplers;
 mod sampling;
 mod shader_range;
+mod still_art;
 mod support;
 mod tables;
 mod textures;

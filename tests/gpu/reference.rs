@@ -48,7 +48,8 @@ impl Art {
         Self::new(gpu, &bitmap, filter)
     }
 
-    fn sample(&self, source: Rect, uv: Vec2) -> Vec4 {
+    /// `footprint` is how much of the source one pixel spans each way.
+    fn sample(&self, source: Rect, uv: Vec2, footprint: Vec2) -> Vec4 {
         let (first, size) = (source.origin(), source.extent().as_vec2());
         let texel = |at: Vec2| {
             let at = at.clamp(first, first + size - 1.0);
@@ -60,6 +61,9 @@ impl Art {
             return texel(point.floor());
         }
         let (corner, weight) = ((point - 0.5).floor(), (point - 0.5).fract_gl());
+        // The share of the pixel that lies in the second texel.
+        let covered = ((weight - 0.5) / (footprint * size).min(Vec2::ONE) + 0.5).clamp(Vec2::ZERO, Vec2::ONE);
+        let weight = if self.filter == Filter::Sharp { covered } else { weight };
         let row = |y: f32| texel(corner + vec2(0.0, y)).lerp(texel(corner + vec2(1.0, y)), weight.x);
         row(0.0).lerp(row(1.0), weight.y)
     }
@@ -109,14 +113,17 @@ impl<'a> Quad<'a> {
     }
 
     /// The premultiplied colour at a point of the world, or `None` outside the quad.
-    fn shade(&self, world: Vec2) -> Option<Vec4> {
+    fn shade(&self, world: Vec2, zoom: f32) -> Option<Vec4> {
         let mut uv = Vec2::from_angle(-self.rotation).rotate(world - self.position) / self.size + self.origin;
         if uv.min_element() < 0.0 || uv.max_element() >= 1.0 {
             return None;
         }
         uv = Vec2::select(self.flip.into(), 1.0 - uv, uv);
-        let uv = if self.transposed { vec2(uv.y, uv.x) } else { uv };
-        Some(self.art.sample(self.source, uv) * Vec4::from(Color::from(self.tint).premultiplied()))
+        let across = |v: Vec2| if self.transposed { vec2(v.y, v.x) } else { v };
+        Some(
+            self.art.sample(self.source, across(uv), across((self.size * zoom).recip()))
+                * Vec4::from(Color::from(self.tint).premultiplied()),
+        )
     }
 
     fn blend(&self, source: Vec4, under: Vec4) -> Vec4 {
@@ -142,12 +149,12 @@ pub fn check(picture: &Picture, background: Color, camera: Camera, quads: &[Quad
         let (mut low, mut high, mut id) = (start.floor() / 255.0, start.ceil() / 255.0, Some(-1));
         let near = |quad: &&Quad| points[0].distance(quad.position) < quad.size.length() + 1.0 / camera.zoom;
         for quad in quads.iter().filter(near) {
-            let colors = points.map(|point| quad.shade(point));
+            let colors = points.map(|point| quad.shade(point, camera.zoom));
             if colors.iter().all(Option::is_none) {
                 continue;
             }
             let colors = colors.map(Option::unwrap_or_default);
-            let filtered = if quad.art.filter == Filter::Linear { FILTER_ERROR } else { 0.0 };
+            let filtered = if quad.art.filter == Filter::Nearest { 0.0 } else { FILTER_ERROR };
             let exact = quad.tint == [255; 4] && colors.iter().all(|color| color.w == 0.0 || color.w == 1.0);
             // The source is rounded to the target's precision before the blend, and the result after it.
             let rounding = match quad.blend {

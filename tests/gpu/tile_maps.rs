@@ -10,7 +10,7 @@ use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result};
 use crate::support::*;
 
 /// A map of one layer, with the tiles of `image` numbered from 1.
-fn map_of(image: Bitmap, cell: Extent, area: Rect, tile: impl FnMut(IVec2) -> Tile) -> Result<MapData> {
+pub fn map_of(image: Bitmap, cell: Extent, area: Rect, tile: impl FnMut(IVec2) -> Tile) -> Result<MapData> {
     let mut data = MapData::new(Grid::orthogonal(cell));
     data.add_tileset(image, cell);
     data.layers.push(MapLayer::new("ground", LayerContent::Tiles(Cells::from_fn(area, tile)?)));

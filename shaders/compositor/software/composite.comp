@@ -89,11 +89,11 @@ void add_scaled(Record record) {
     Paint paint = paint_of(record);
     // The filter measures from texel centres, and rounds its fractions to the nearest 256th.
     vec2 filter_center = intBitsToFloat(first) + record.half_size - (0.5 - 1.0 / 512.0);
-    Paint shifted = Paint(intBitsToFloat(ivec4(first, last)), record.half_size, PAINT_NEAREST, 0u, 0.0);
+    Paint shifted = Paint(intBitsToFloat(ivec4(first, last)), record.half_size, PAINT_NEAREST, 0u, 0.0, vec2(1.0));
     vec4 tint = unpack_tint(record.tint);
     EACH_PIXEL(i) {
         vec2 point = point_of(record, i);
-        vec2 position = linear ? filter_center + point : nearest_texel_center(shifted, point);
+        vec2 position = linear ? filter_center + sharpened_point(paint, point) : nearest_texel_center(shifted, point);
         ivec2 fixed_point = floatBitsToInt(clamp_to_source_texels(shifted, position));
         uvec4 four = gather(record, (fixed_point >> FRACTION_BITS) & 0xfff);
         uvec2 fraction = (fixed_point >> (FRACTION_BITS - 8)) & 0xff;

@@ -15,6 +15,7 @@ layout(location = 3) flat in uvec4 sprite_details;
 layout(location = 4) flat in vec4 sprite_first_pixel_and_point;
 layout(location = 5) flat in vec4 sprite_steps;
 layout(location = 6) flat in vec4 sprite_half_size_and_reach;
+layout(location = 7) flat in vec2 sprite_sharpness;
 
 layout(location = 0) out vec4 sprite_color_out;
 // The painter moves this to wherever the target has its ids.
@@ -42,7 +43,8 @@ vec4 sprite_color(vec2 texels_away) {
     uint layer = sprite_details.z & 0xffffu;
     uint kind = (sprite_details.z >> 16) & 3u;
     float lod = float(sprite_details.z >> 18) / 256.0;
-    Paint paint = Paint(sprite_bounds, uintBitsToFloat(sprite_details.xy), kind, layer, lod);
+    vec2 sharpness = SHARP_FILTER ? sprite_sharpness : vec2(1.0);
+    Paint paint = Paint(sprite_bounds, uintBitsToFloat(sprite_details.xy), kind, layer, lod, sharpness);
     // With multisampling, a pixel's centre can lie outside its triangle, where the corners' colours overshoot.
     vec4 tint = TRIANGLES ? clamp(sprite_tint, 0.0, 1.0) : sprite_tint;
     return shade(sprite_texels, sprite_draw.texel_size, paint, tint, sprite_point() + texels_away);

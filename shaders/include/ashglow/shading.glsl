@@ -18,6 +18,7 @@ const bool REPEATS = (FEATURES & 0x80u) != 0u;
 const bool TEXELS_ARE_LIGHT = (FEATURES & 0x100u) != 0u;
 const bool TARGET_IS_LIGHT = (FEATURES & 0x200u) != 0u;
 const bool MIPMAPPED_FRAMES = (FEATURES & 0x400u) != 0u;
+const bool SHARP_FILTER = (FEATURES & 0x10000u) != 0u;
 
 // Where a sprite's colour comes from.
 const uint PAINT_LINEAR = 0u;
@@ -36,7 +37,17 @@ struct Paint {
     uint layer;
     // The mip level.
     float lod;
+    // The pixels to a texel along each of its axes if its filter is sharp, but at least 1. Otherwise 1.
+    vec2 sharpness;
 };
+
+// Moves a point towards the centre of its texel, so that a linear filter blends two texels across only one pixel. Each
+// then has just the share of that pixel that it covers.
+vec2 sharpened_point(Paint paint, vec2 point) {
+    vec2 in_source = point + paint.center;
+    vec2 seam = floor(in_source + 0.5);
+    return SHARP_FILTER ? seam + clamp((in_source - seam) * paint.sharpness, -0.5, 0.5) - paint.center : point;
+}
 
 // The mip level for so many texels to a pixel, but none whose texels are larger than a source rectangle of size `room`.
 float level_of_detail(float shrink, vec2 room, vec2 extent) {
@@ -170,7 +181,7 @@ vec4 sample_unaligned_frame(sampler2DArray texels, Paint paint, vec2 position, i
 // `texel_size` is one over the size of `texels`. Their sampler is linear if any sprite of the draw needs that: at a
 // texel's centre it returns that texel, so both filters can share a draw.
 vec4 sample_texture(sampler2DArray texels, vec2 texel_size, Paint paint, vec2 point) {
-    vec2 unrounded = point + (paint.center + paint.bounds.xy - 0.5);
+    vec2 unrounded = sharpened_point(paint, point) + (paint.center + paint.bounds.xy - 0.5);
     bool nearest = NEAREST && (!LINEAR || paint.kind == PAINT_NEAREST);
     vec2 position = nearest ? nearest_texel_center(paint, point) : unrounded;
     if (MIPMAPPED_FRAMES && !REPEATS) {

@@ -132,7 +132,8 @@ impl<'a> Destination<'a> {
     /// Records one pass.
     pub fn dispatch(&self, frame: &mut Frame<'_>, shading: &Shading<'_>) -> Result<()> {
         let Shading { shader, features, push, groups: [x, y], .. } = *shading;
-        let own = [(features - Features::HOST_ONLY).bits(), (!self.has_background()).into()];
+        // Sprites were snapped as they were placed, and a tile is no box.
+        let own = [(features - Features::HOST_ONLY - Features::SNAPPED_BOXES).bits(), (!self.has_background()).into()];
         let constants: SmallVec<[u32; 8]> = own.iter().chain(shading.constants).copied().collect();
         let pipeline =
             frame.compute_pipeline(&ComputePipelineDesc { label: shader.label(), shader, constants: &constants })?;

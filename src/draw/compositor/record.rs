@@ -44,6 +44,7 @@ impl Record {
     pub const UNSCALED: u32 = 1 << 19;
     pub const FLIP_X: u32 = 1 << 20;
     pub const FLIP_Y: u32 = 1 << 21;
+    pub const SHARP: u32 = 1 << 22;
     /// These bits are where an instance's key has them.
     pub const FROM_KEY: u32 = Instance::PICK_THROUGH | Instance::BLEND;
 

@@ -62,17 +62,18 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
     let target = Image::new(&device, &ImageDesc::new("target", TARGET, Format::Rgba8))?;
     let mut store = Textures::new(&device)?;
     let bitmap = Bitmap::from_fn(Extent::new(21, 17), |_, _| [255; 4]);
-    let textures = store.add_all([(&bitmap, TextureDesc::NEAREST), (&bitmap, TextureDesc::default())])?;
+    let textures = store
+        .add_all([TextureDesc::NEAREST, TextureDesc::default(), TextureDesc::SHARP].map(|desc| (&bitmap, desc)))?;
     let mut tables = AlphaTables::default();
     tables.build_missing(&store);
 
     let mut rng = Rng::with_seed(11);
     let mut seen = [0; 3];
-    for (zoom, rotation, far) in
-        [(1.0, 0.0, 0.0), (3.0, 0.0, 64_000.5), (1.37, 0.0, 9.3), (2.0, FRAC_PI_2, 0.0), (0.9, 0.4, 7e4)]
-    {
+    let lenses = [(1.0, 0.0, 0.0), (3.0, 0.0, 64_000.5), (1.37, 0.0, 9.3), (2.0, FRAC_PI_2, 0.0), (0.9, 0.4, 7e4)];
+    for ((zoom, rotation, far), snaps) in lenses.into_iter().flat_map(|lens| [(lens, false), (lens, true)]) {
         let camera = Camera { zoom, rotation, ..Camera::centered_on([far, -far]) };
-        let view = View::new(&camera, None, Some(Rect::new(3, 5, 300, 190)), TARGET).unwrap();
+        let new = if snaps { View::snapping } else { View::new };
+        let view = new(&camera, None, Some(Rect::new(3, 5, 300, 190)), TARGET).unwrap();
         let sprites: Vec<Instance> =
             (0..COUNT).map(|_| random_sprite(&mut rng, &textures, camera.position.round())).collect();
 
@@ -85,7 +86,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
             mask: None,
             depth_tested: false,
             texels: Texels { image: synced.atlas.clone(), wrap: Wrap::Clamp },
-            features: Features::empty(),
+            features: view.features(Features::BOXES),
             kind: ItemKind::Sprites(Sprites { source, range: 0..COUNT, material: None }),
         };
         let list = DrawList {
@@ -154,6 +155,7 @@ fn shaders_have_the_hosts_constants() {
         ("RECORD_UNSCALED", Record::UNSCALED),
         ("RECORD_FLIP_X", Record::FLIP_X),
         ("RECORD_FLIP_Y", Record::FLIP_Y),
+        ("RECORD_SHARP", Record::SHARP),
         ("FLIP_X", Tile::FLIP_X.0),
         ("FLIP_Y", Tile::FLIP_Y.0),
         ("TRANSPOSE", Tile::TRANSPOSE.0),

@@ -29,8 +29,12 @@ const MOST_PIXELS: u32 = 1 << 15;
 /// The workgroup of shaders/picking/search.glsl.
 const GROUP: u32 = 64;
 
-/// A pick is rare and compiling is slow, so only what changes how a texture is sampled tells pipelines apart.
-const SAMPLING: Features = Features::MIPMAPS.union(Features::MIPMAPPED_FRAMES).union(Features::REPEATS);
+/// A pick is rare and compiling is slow, so only what changes how a sprite is placed or sampled tells pipelines apart.
+const SAMPLING: Features = Features::MIPMAPS
+    .union(Features::MIPMAPPED_FRAMES)
+    .union(Features::REPEATS)
+    .union(Features::SHARP_FILTER)
+    .union(Features::SNAPPED_BOXES);
 const ALWAYS: Features = Features::ROTATED
     .union(Features::TINTED)
     .union(Features::LINEAR)

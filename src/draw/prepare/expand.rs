@@ -61,7 +61,7 @@ impl Expander {
         let state = &context.scene.states[run.key.state as usize];
         let view = match self.last_view {
             Some((index, view)) if index == run.key.state => view,
-            _ => View::new(&state.camera, state.viewport, state.scissor, context.target),
+            _ => state.view(context.target),
         };
         self.last_view = Some((run.key.state, view));
         let Some(view) = view else { return Ok(()) };
@@ -139,7 +139,7 @@ impl ItemWriter<'_> {
             key => self.context.textures.standalone(key),
         };
         let Some((image, wrap)) = home else { return Ok(()) };
-        let of_camera = if self.view.is_turned() { Features::ROTATED } else { Features::empty() };
+        let of_camera = self.view.features(features);
         try_reserve(self.items, 1, "a scene's draws")?;
         self.items.push(Item {
             view: self.view,

@@ -132,6 +132,15 @@ impl Scene {
         self.enter(State { camera, ..self.current() });
     }
 
+    /// Whether cameras move in whole pixels, for the sprites added from now on, up to the end of any enclosing `with_`
+    /// call. All that they show then moves as one, and keeps its distances as they glide. Upright rectangles and
+    /// rounded boxes are moved to whole pixels too, so neighbours have no seam.
+    ///
+    /// [`Camera::snapped`] gives the camera to convert points with.
+    pub fn set_snapping(&mut self, snapping: bool) {
+        self.enter(State { snapping, ..self.current() });
+    }
+
     /// The camera that a sprite added now would get.
     pub fn camera(&self) -> Camera {
         self.current().camera

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::draw::resident::Glyph;
 use crate::draw::resident::{SharedLayer, SpriteBuffer, TileLayer};
-use crate::draw::sprite::{Camera, Features, Instance, Texture};
+use crate::draw::sprite::{Camera, Features, Instance, Texture, View};
 use crate::gpu::host_memory::out_of_host_memory;
 use crate::gpu::idle::{IdleClock, Moment};
-use crate::{Rect, Result};
+use crate::{Extent, Rect, Result};
 
 /// Room for four times this many sprites is always kept.
 const FEW_SPRITES: u64 = 1 << 14;
@@ -17,6 +17,8 @@ const FEW_SPRITES: u64 = 1 << 14;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct State {
     pub camera: Camera,
+    /// See [`Scene::set_snapping`](crate::draw::Scene::set_snapping).
+    pub snapping: bool,
     /// `None` is the whole target.
     pub viewport: Option<Rect>,
     pub scissor: Option<Rect>,
@@ -24,6 +26,23 @@ pub(crate) struct State {
     pub material: Option<usize>,
     /// A span with this state has no sprites of its own, and stands for that content.
     pub content: Option<usize>,
+}
+
+impl State {
+    /// `None` if it leaves no pixel of the target.
+    pub fn view(&self, target: Extent) -> Option<View> {
+        let new = if self.snapping { View::snapping } else { View::new };
+        new(&self.camera, self.viewport, self.scissor, target)
+    }
+
+    /// Its camera, moved to whole pixels if it snaps. The pivot can be moved only if the viewport is known.
+    pub fn snapped_camera(&self) -> Camera {
+        match (self.snapping, self.viewport) {
+            (false, _) => self.camera,
+            (true, Some(viewport)) => self.camera.snapped(viewport),
+            (true, None) => Camera { position: self.camera.snap(self.camera.position), ..self.camera },
+        }
+    }
 }
 
 /// What a scene shows but does not hold.

@@ -29,6 +29,10 @@ bitflags::bitflags! {
         /// Some texel's or tint's alpha is neither 0 nor 1.
         const TRANSLUCENT = 0x4000;
         const PICK_THROUGH = 0x8000;
+        /// Some linear filter is a sharp one.
+        const SHARP_FILTER = 0x10000;
+        /// The view moves the edges of upright boxes to whole pixels.
+        const SNAPPED_BOXES = 0x20000;
     }
 }
 
@@ -43,6 +47,7 @@ impl Features {
         match filter {
             Filter::Nearest => Self::NEAREST,
             Filter::Linear => Self::LINEAR,
+            Filter::Sharp => Self::LINEAR | Self::SHARP_FILTER,
         }
     }
 
@@ -70,6 +75,7 @@ mod tests {
     fn shaders_test_the_same_bits() {
         let sources = [
             include_str!("../../../shaders/include/ashglow/shading.glsl"),
+            include_str!("../../../shaders/sprite/place.glsl"),
             include_str!("../../../shaders/raster/sprite.vert"),
             include_str!("../../../shaders/compositor/pixels.glsl"),
         ];

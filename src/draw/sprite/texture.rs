@@ -20,6 +20,8 @@ pub struct TextureDesc {
 impl TextureDesc {
     /// Hard pixels, for pixel art.
     pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: Wrap::Clamp, mipmaps: false };
+    /// Hard pixels that stay even at any zoom and turn. See [`Filter::Sharp`].
+    pub const SHARP: Self = Self { filter: Filter::Sharp, ..Self::NEAREST };
 }
 
 /// Names one of a [`Painter`](crate::draw::Painter)'s textures. Once that is removed, its sprites draw nothing.

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4};
 
-use super::camera::Camera;
+use super::camera::{Camera, square_off};
+use super::features::Features;
 use crate::{Extent, Rect};
 
 /// A view's offset is a whole number of these parts of a pixel. Sprites on a grid then land on one too, and never on
@@ -23,6 +24,8 @@ pub(crate) struct View {
     pub clip: Rect,
     /// A box in the world that holds `clip` and a margin for anti-aliased edges.
     pub bounds: [Vec2; 2],
+    /// The world's origin is on a pixel's corner, and upright boxes are moved to whole pixels.
+    pub snaps: bool,
 }
 
 /// It mirrors `View` in shaders/include/ashglow/view.glsl.
@@ -56,7 +59,25 @@ impl View {
             zoom: camera.zoom,
             clip,
             bounds: with_margin(camera.bounds(clip, viewport), camera.zoom),
+            snaps: false,
         })
+    }
+
+    /// Like [`new`](Self::new), for a camera that moves in whole pixels.
+    pub fn snapping(camera: &Camera, viewport: Option<Rect>, scissor: Option<Rect>, target: Extent) -> Option<Self> {
+        let pixels = viewport.unwrap_or(target.rect());
+        let bounds = Self::new(&camera.snapped(pixels), viewport, scissor, target)?.bounds;
+        let view = Self::new(camera, viewport, scissor, target)?;
+        // The offset is not rounded to steps: that would move the world against the pixels whenever the anchor changed.
+        Some(Self { offset: camera.to_snapped_screen(view.anchor, pixels), bounds, snaps: true, ..view })
+    }
+
+    /// What it adds to the features of the sprites that it shows.
+    pub fn features(&self, of_sprites: Features) -> Features {
+        let mut features = Features::empty();
+        features.set(Features::ROTATED, self.is_turned());
+        features.set(Features::SNAPPED_BOXES, self.snaps && of_sprites.contains(Features::BOXES));
+        features
     }
 
     /// A few times the rounding error in a position on a target of this size, in pixels.
@@ -102,19 +123,6 @@ impl View {
 fn with_margin([least, greatest]: [Vec2; 2], zoom: f32) -> [Vec2; 2] {
     let margin = 2.0 / zoom + least.abs().max(greatest.abs()) * (2.0 * f32::EPSILON);
     [least - margin, greatest + margin]
-}
-
-/// Makes a cosine and a sine that are a quarter turn, but for rounding, exactly one.
-#[inline]
-pub(crate) fn square_off(turn: Vec2) -> Vec2 {
-    const TOLERANCE: f32 = 1e-6;
-    if turn.y.abs() < TOLERANCE {
-        Vec2::new(turn.x.signum(), 0.0)
-    } else if turn.x.abs() < TOLERANCE {
-        Vec2::new(0.0, turn.y.signum())
-    } else {
-        turn
-    }
 }
 
 #[cfg(test)]

@@ -32,7 +32,7 @@ impl Frame<'_> {
             FormatMismatch,
             "cannot blit {from:?} to {to:?}, as only one is 3D; take the slice through a 2D image, with copy_image"
         );
-        let smooth = from.sampler().filter == Filter::Linear && from.extent() != to.extent();
+        let smooth = from.sampler().filter != Filter::Nearest && from.extent() != to.extent();
         self.blit(&from.first_picture(), &to.first_picture(), smooth)
     }
 

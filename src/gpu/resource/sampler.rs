@@ -8,6 +8,10 @@ pub enum Filter {
     /// A blend of the four nearest.
     #[default]
     Linear,
+    /// Hard texels that all look equally wide at any zoom and turn: only a pixel that lies across two of them is a
+    /// blend. Sprites and tiles are filtered in this way. For a shader of your own it is `Linear`.
+    #[doc(alias = "sharp bilinear")]
+    Sharp,
 }
 
 /// What lies outside an image.
@@ -36,4 +40,6 @@ impl Sampler {
     pub const NEAREST: Self = Self { filter: Filter::Nearest, wrap: Wrap::Clamp };
     /// Linear, clamped.
     pub const LINEAR: Self = Self { filter: Filter::Linear, wrap: Wrap::Clamp };
+    /// Sharp, clamped.
+    pub const SHARP: Self = Self { filter: Filter::Sharp, wrap: Wrap::Clamp };
 }

@@ -97,7 +97,7 @@ impl SamplerDesc {
 
     /// Whether it blends the values of texels, which not every format allows. Comparisons can always be blended.
     pub(in crate::gpu) fn blends_texels(&self) -> bool {
-        let is_linear = [self.magnify, self.minify, self.mipmap].contains(&Filter::Linear);
+        let is_linear = [self.magnify, self.minify, self.mipmap] != [Filter::Nearest; 3];
         self.compare.is_none() && (is_linear || self.anisotropy > 1)
     }
 
@@ -120,7 +120,7 @@ impl SamplerDesc {
     pub(in crate::gpu) fn state(&self, device: &Device, numeric: Numeric) -> SamplerState {
         let filter = |filter| match filter {
             Filter::Nearest => vk::Filter::NEAREST,
-            Filter::Linear => vk::Filter::LINEAR,
+            Filter::Linear | Filter::Sharp => vk::Filter::LINEAR,
         };
         let is_anisotropic = self.anisotropy > 1 && device.has(Feature::SamplerAnisotropy);
         SamplerState {
@@ -128,7 +128,7 @@ impl SamplerDesc {
             minify: filter(self.minify),
             mipmap_mode: match self.mipmap {
                 Filter::Nearest => vk::SamplerMipmapMode::NEAREST,
-                Filter::Linear => vk::SamplerMipmapMode::LINEAR,
+                Filter::Linear | Filter::Sharp => vk::SamplerMipmapMode::LINEAR,
             },
             address_modes: self.address.map(AddressMode::raw),
             border: if self.has_border() { self.border.raw(numeric) } else { vk::BorderColor::default() },

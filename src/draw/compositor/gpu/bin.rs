@@ -13,7 +13,7 @@ use crate::draw::sprite::{Features, ShaderView};
 use crate::draw::upload::{upload_visible, visible};
 use crate::gpu::{ComputeDesc, ComputePipelineDesc, Dispatch, Frame, Use, built_in};
 
-/// Binning is a small part of the work, so one pipeline serves all that the compositor can draw.
+/// Binning is a small part of the work, so one pipeline serves all that the compositor can draw, snapped or not.
 const FEATURES: Features = Features::ROTATED.union(Features::NEAREST).union(Features::BOXES);
 
 /// Finding the bounds of more sprites than this is not worth the host's time.
@@ -61,9 +61,10 @@ pub(in crate::draw::compositor) fn add_to_chunk(
         return Ok(());
     }
 
+    let features = FEATURES | (item.features & Features::SNAPPED_BOXES);
     let shader = &built_in!("compositor/gpu/bin.comp")?;
     let pipeline =
-        frame.compute_pipeline(&ComputePipelineDesc { label: "bin", shader, constants: &[FEATURES.bits()] })?;
+        frame.compute_pipeline(&ComputePipelineDesc { label: "bin", shader, constants: &[features.bits()] })?;
     let push = BinConstants {
         view: list.shader_view(item),
         tiles: chunk.tiles,

@@ -6,7 +6,7 @@ use super::class::Class;
 use super::gather_atlas::GatherAtlas;
 use crate::draw::compositor::record::Record;
 use crate::draw::resident::{LiveTexture, Textures, slot_of};
-use crate::draw::sprite::Instance;
+use crate::draw::sprite::{Features, Instance};
 
 /// How much of what is behind it a sprite occludes within a tile, or a texture within a rectangle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,14 @@ pub(in crate::draw::compositor) struct AlphaTable {
 impl AlphaTable {
     pub(super) fn new(texture: &LiveTexture<'_>) -> Self {
         let rect = texture.rect;
+        let flag_if = |features: Features, flag: u32| if texture.features.contains(features) { flag } else { 0 };
+        let filter = flag_if(Features::NEAREST, Record::NEAREST) | flag_if(Features::SHARP_FILTER, Record::SHARP);
         Self {
             key: texture.key,
             edit: texture.edit,
             origin: UVec2::new(rect.x.cast_unsigned(), rect.y.cast_unsigned()),
             extent: UVec2::new(rect.width, rect.height),
-            flags: texture.layer.unwrap_or(0) | if texture.nearest { Record::NEAREST } else { 0 },
+            flags: texture.layer.unwrap_or(0) | filter,
             class: if texture.layer.is_some_and(GatherAtlas::holds) { Class::empty() } else { Class::SAMPLED },
             sums: summed_areas(texture.alphas, rect.width as usize),
         }
@@ -128,8 +130,14 @@ mod tests {
     fn every_rectangle_is_classed_as_its_texels_are() {
         let alphas = [0, 0, 255, 255, 0, 1, 255, 255, 0, 0, 254, 255];
         let rect = Rect::new(7, 9, 4, 3);
-        let table =
-            AlphaTable::new(&LiveTexture { key: 1, edit: 1, rect, layer: Some(0), nearest: true, alphas: &alphas });
+        let table = AlphaTable::new(&LiveTexture {
+            key: 1,
+            edit: 1,
+            rect,
+            layer: Some(0),
+            features: Features::NEAREST,
+            alphas: &alphas,
+        });
         let spans = |end: u32| (0..end).flat_map(move |from| (from + 1..=end).map(move |to| from..to));
         for (xs, ys) in spans(4).flat_map(|xs| spans(3).map(move |ys| (xs.clone(), ys))) {
             let all = |alpha| ys.clone().all(|y| xs.clone().all(|x| alphas[(y * 4 + x) as usize] == alpha));

@@ -281,8 +281,14 @@ mod tests {
     fn lists_of(sprites: &[Sprite], keep_clear: bool) -> Vec<([u32; 2], Vec<u32>)> {
         let alphas: Vec<u8> = (0..128).map(|at| if at % 16 < 8 { 255 } else { 0 }).collect();
         let rect = Rect::new(0, 0, 16, 8);
-        let tables =
-            AlphaTables::of(&LiveTexture { key: 1, edit: 1, rect, layer: Some(0), nearest: true, alphas: &alphas });
+        let tables = AlphaTables::of(&LiveTexture {
+            key: 1,
+            edit: 1,
+            rect,
+            layer: Some(0),
+            features: Features::NEAREST,
+            alphas: &alphas,
+        });
         let placer = Placer::new(&View::new(&Camera::default(), None, None, TARGET).unwrap());
         let mut band = Band::default();
         band.reset(0, TARGET);

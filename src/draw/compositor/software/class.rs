@@ -43,7 +43,7 @@ impl Class {
         let of_fetch = match self.fetch() {
             Fetch::Blits => Features::empty(),
             Fetch::Nearest => present & Features::ROTATED,
-            Fetch::Linear => Features::ROTATED | (present & Features::NEAREST),
+            Fetch::Linear => Features::ROTATED | (present & (Features::NEAREST | Features::SHARP_FILTER)),
             Fetch::Sampled => Features::ROTATED | (present - Features::BOXES - Features::BLENDS),
         };
         let mut features = of_fetch | (present & (Features::TINTED | Features::TARGET_IS_LIGHT));

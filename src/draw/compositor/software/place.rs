@@ -47,6 +47,7 @@ pub(in crate::draw::compositor) struct Placer {
     /// The view's offset, twice.
     offset: Vec4,
     zoom: f32,
+    snaps: bool,
     /// The clip's left and top, twice, and its right and bottom, twice.
     least: Vec4,
     greatest: Vec4,
@@ -54,10 +55,10 @@ pub(in crate::draw::compositor) struct Placer {
 
 impl Placer {
     pub fn new(view: &View) -> Self {
-        let View { turn, anchor, zoom, offset, .. } = *view;
+        let View { turn, anchor, zoom, offset, snaps, .. } = *view;
         let clip = view.clip_edges();
         let is_turned = view.is_turned();
-        Self { turn, is_turned, anchor, offset: offset.xyxy(), zoom, least: clip.xyxy(), greatest: clip.zwzw() }
+        Self { turn, is_turned, anchor, offset: offset.xyxy(), zoom, snaps, least: clip.xyxy(), greatest: clip.zwzw() }
     }
 
     /// Pixels that hold the sprite, found quickly. They are mostly its very own if it is an upright quad.
@@ -157,6 +158,10 @@ impl Placer {
         if nearest && footprint.upright {
             footprint.snap_to_pixels(pixels.abs(), texels);
         }
+        let is_snapped_box = self.snaps && placed.alpha_table.is_none() && footprint.upright && has_flat_sides(sprite);
+        if is_snapped_box {
+            footprint.snap_box();
+        }
         let turn = footprint.turn;
         let of_box = if placed.alpha_table.is_none() { BOX_MARGIN * (turn.x.abs() + turn.y.abs()) } else { 0.0 };
         let margin = of_box + if footprint.upright { 0.0 } else { SLANT_MARGIN };
@@ -175,7 +180,12 @@ impl Placer {
             placed.class |= if nearest { Class::SCALED } else { Class::LINEAR };
         } else {
             record.half_size = pixels.abs() * 0.5;
-            let [radius, stroke] = [sprite.extra, sprite.source[0]].map(|bits| f32::from_bits(bits) * self.zoom);
+            let [radius, mut stroke] = [sprite.extra, sprite.source[0]].map(|bits| f32::from_bits(bits) * self.zoom);
+            if is_snapped_box {
+                let size = footprint.edges.zw() - footprint.edges.xy();
+                record.half_size = 0.5 * if turn.x == 0.0 { size.yx() } else { size };
+                stroke = if stroke > 0.0 { stroke.round_ties_even().max(1.0) } else { stroke };
+            }
             record.source = radius.clamp(0.0, record.half_size.min_element()).to_bits();
             record.source_size = stroke.to_bits();
         }
@@ -202,6 +212,11 @@ impl Placer {
 }
 
 impl Footprint {
+    fn snap_box(&mut self) {
+        self.edges = first_pixels_from(self.edges);
+        self.center = 0.5 * (self.edges.xy() + self.edges.zw());
+    }
+
     #[inline]
     fn snap_to_pixels(&mut self, pixels: Vec2, texels: Vec2) {
         // A scale too large to round in this way is too large to snap.
@@ -221,6 +236,10 @@ impl Footprint {
         self.edges = Vec4::from((least, greatest));
         self.center = Vec2::select(whole, first + 0.5 * size, self.center);
     }
+}
+
+fn has_flat_sides(sprite: &Instance) -> bool {
+    2.0 * f32::from_bits(sprite.extra) < sprite.size.abs().min_element()
 }
 
 #[inline]

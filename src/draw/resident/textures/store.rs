@@ -48,7 +48,7 @@ pub(crate) struct LiveTexture<'a> {
     pub rect: Rect,
     /// Its layer, if that image is the atlas.
     pub layer: Option<u32>,
-    pub nearest: bool,
+    pub features: Features,
     /// Row by row. They are kept only where the host does the binning.
     pub alphas: &'a [u8],
 }
@@ -229,13 +229,12 @@ impl Textures {
         self.entries.iter().map(|entry| {
             let entry = entry.as_ref()?;
             let (rect, layer) = entry.place();
-            let nearest = entry.texture.features().contains(Features::NEAREST);
             Some(LiveTexture {
                 key: entry.texture.key(),
                 edit: entry.edit,
                 rect,
                 layer,
-                nearest,
+                features: entry.texture.features(),
                 alphas: &entry.alphas,
             })
         })

@@ -71,7 +71,7 @@ impl<'a> Path<'a> {
 impl Scene {
     /// Adds a path, anti-aliased for the current camera. One with a point that is not finite is not drawn.
     pub fn path(&mut self, path: Path<'_>) {
-        let screen = Screen::new(self.camera(), self.viewport());
+        let screen = Screen::new(self.current().snapped_camera(), self.viewport());
         let to_world = screen.from_world.inverse();
         self.extend(path.triangles(&screen).into_iter().map(|triangle| {
             let corners = triangle.map(|vertex| to_world.transform_point2(vertex.position.as_dvec2()).as_vec2());

@@ -124,7 +124,7 @@ impl Scene {
     pub fn text(&mut self, text: Text<'_>) {
         let (font, shaped) = text.shaped();
         let look = text.look;
-        let camera = self.camera();
+        let camera = self.current().snapped_camera();
         let corner = -text.origin * Vec2::new(text.format.width.unwrap_or(shaped.size.x), shaped.size.y);
         // Texels of a glyph to a unit of the world.
         let density = camera.zoom.min(LARGEST / text.format.size);

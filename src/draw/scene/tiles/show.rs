@@ -30,6 +30,8 @@ impl Scene {
             return;
         }
         let viewport = self.viewport().unwrap_or(target.rect());
+        let snapping = self.current().snapping;
+        let camera = if snapping { camera.snapped(viewport) } else { camera };
         let center = camera.to_world(viewport.origin() + viewport.extent().as_vec2() / 2.0, viewport);
         let mut look = Look { id: map.first_id.unwrap_or(-1), ..Look::PLAIN };
         for (layer, loaded) in map.data.layers.iter().zip(&map.layers) {
@@ -37,6 +39,7 @@ impl Scene {
             look = Look { tint: style.tint, blend: style.blend, layer: style.layer, ..look };
             // Moving the camera rather than the tiles keeps their corners whole numbers, which neighbours agree on.
             let offset = style.offset + (1.0 - style.parallax) * (center - map.data.parallax_origin);
+            let offset = if snapping { camera.snap(offset) } else { offset };
             let camera = Camera { position: camera.position - offset, ..camera };
             if style.visible {
                 self.with_camera(camera, |scene| match (&layer.content, loaded) {
