@@ -12,12 +12,13 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// The shaders that are compiled once for each combination of some defines. A storage image's format is part of its
-/// type, so these cannot be specialization constants.
-const VARIANTS: [(&str, &[&str]); 3] = [
+/// The shaders that are compiled once for each combination of some defines. They change the shader's bindings, so
+/// they cannot be specialization constants.
+const VARIANTS: [(&str, &[&str]); 4] = [
     ("compositor/gpu/composite.comp", &["HALF", "IDS"]),
     ("compositor/software/composite.comp", &["HALF", "IDS"]),
     ("compositor/tile_layer.comp", &["HALF", "IDS"]),
+    ("raster/group.frag", &["IDS"]),
 ];
 
 const NO_GLSLC: &str = "ashglow needs glslc to build: install the Vulkan SDK, or the package glslc (Debian, Ubuntu, \

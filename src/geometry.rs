@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 /// A width and a height in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -134,6 +134,31 @@ impl Rect {
         let width = (self.right().min(other.right()) - i64::from(x)).max(0);
         let height = (self.bottom().min(other.bottom()) - i64::from(y)).max(0);
         Self::new(x, y, width as u32, height as u32)
+    }
+
+    /// The top left pixel.
+    pub(crate) const fn corner(self) -> IVec2 {
+        IVec2::new(self.x, self.y)
+    }
+
+    pub(crate) fn translated(self, by: IVec2) -> Self {
+        Self { x: self.x.saturating_add(by.x), y: self.y.saturating_add(by.y), ..self }
+    }
+
+    /// With so many more pixels on each side. They must all have coordinates that fit.
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        Self::new(self.x - margin as i32, self.y - margin as i32, self.width + 2 * margin, self.height + 2 * margin)
+    }
+
+    /// The least rectangle that holds every pixel of both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        if self.is_empty() || other.is_empty() {
+            return if self.is_empty() { other } else { self };
+        }
+        let corner = self.corner().min(other.corner());
+        let width = self.right().max(other.right()) - i64::from(corner.x);
+        let height = self.bottom().max(other.bottom()) - i64::from(corner.y);
+        Self::new(corner.x, corner.y, width as u32, height as u32)
     }
 }
 

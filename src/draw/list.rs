@@ -6,23 +6,29 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::IVec2;
+use smallvec::SmallVec;
+
 use super::resident::{LayerUniforms, Material, SyncedTextures, Textures};
+use super::scene::{Effects, GroupBlend, Mask};
 use super::sprite::{BlendMode, Features, Instance, ShaderView, View};
 use crate::error::ensure;
-use crate::gpu::{Binding, Buffer, Format, Image, Numeric, Sampler, Target, Wrap};
+use crate::gpu::{Binding, Buffer, Format, Framebuffer, Image, ImageRegion, Numeric, Sampler, Target, Wrap};
 use crate::{Color, Extent, Rect, Result};
 
 #[derive(Clone)]
 pub(super) struct DrawList<'a> {
+    /// What its passes are called.
+    pub name: &'a str,
     pub attachments: Attachments<'a>,
     /// What the target is cleared to first, if it is.
     pub background: Option<Color>,
     /// The alpha from which a pixel counts for ids, depth and masks.
     pub threshold: f32,
-    /// In drawing order.
+    /// In the order in which they are drawn: a group's contents come before the item that shows it.
     pub items: &'a [Item],
-    /// They take the items in turn, and there is at least one.
-    pub batches: &'a [Batch],
+    /// They take the items in turn. At least one draws to the target.
+    pub steps: &'a [Step],
     pub masks: &'a [StencilMask],
     /// The items that are the masks' shapes.
     pub mask_shapes: &'a [Item],
@@ -78,6 +84,22 @@ impl<'a> Attachments<'a> {
     }
 }
 
+/// One piece of a list's work.
+#[derive(Clone)]
+pub(super) enum Step {
+    Draw {
+        batch: Batch,
+        /// Where it draws, if that is not the list's target.
+        offscreen: Option<Arc<Framebuffer>>,
+        /// Whether it is the first to draw there. The list's target then gets its background, and any other is cleared.
+        is_first: bool,
+    },
+    /// Passes the pixels of one group through its effects, in place.
+    Effects { image: Image, pixels: Rect, effects: Effects },
+    /// Keeps what is under some groups, for their blend modes to read.
+    CopyBackdrops { from: Image, to: Image, regions: SmallVec<[ImageRegion; 1]> },
+}
+
 /// Neighbouring items that one path draws in one go.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Batch {
@@ -90,12 +112,31 @@ pub(super) struct Batch {
 pub(super) struct StencilMask {
     /// The mask around it.
     pub parent: Option<usize>,
+    /// How many masks enclose its contents, itself included.
+    pub depth: u8,
     /// The stencil's value wherever it and all around it let pixels through.
     pub level: u8,
     /// Its shape changes the first of these stencil values to the second. Changing it back undoes the mask.
     pub values: [u8; 2],
     /// A range of [`DrawList::mask_shapes`].
     pub shape: Range<usize>,
+}
+
+impl StencilMask {
+    /// A mask within the one at `parent` among `masks`. `None` if that is too deep for a stencil.
+    ///
+    /// An inside mask raises its shape to the next level. An outside mask parks its shape at a value of its own, counted
+    /// down from 255. So neither touches any pixel but its shape's, and drawing the shape again undoes either.
+    pub fn new(side: Mask, parent: Option<usize>, masks: &[Self], shape: Range<usize>) -> Option<Self> {
+        let outer = parent.map(|parent| &masks[parent]);
+        let depth = outer.map_or(0, |outer| outer.depth).checked_add(1)?;
+        let level = outer.map_or(0, |outer| outer.level) + u8::from(side == Mask::Inside);
+        let values = match side {
+            Mask::Inside => [level - 1, level],
+            Mask::Outside => [level, u8::MAX - (depth - level - 1)],
+        };
+        Some(Self { parent, depth, level, values, shape })
+    }
 }
 
 /// Something to draw with one view, one mask and one texture binding.
@@ -115,6 +156,7 @@ pub(super) struct Item {
 pub(super) enum ItemKind {
     Sprites(Sprites),
     Tiles(Tiles),
+    Group(GroupPicture),
 }
 
 #[derive(Clone, Debug)]
@@ -149,6 +191,25 @@ pub(super) struct Tiles {
     pub area: Rect,
     /// No more cells than this are in view.
     pub cells_in_view: u64,
+}
+
+/// A group that has been drawn offscreen, to the item's texels. It covers the clip of the item's view.
+#[derive(Clone, Debug)]
+pub(super) struct GroupPicture {
+    /// From a pixel of the target to its texel, in each of the images.
+    pub to_texel: IVec2,
+    pub opacity: f32,
+    pub blend: GroupBlend,
+    /// They are [`NO_ID_WRITTEN`](Self::NO_ID_WRITTEN) wherever the ids under the group stay.
+    pub ids: Option<Image>,
+    pub soft_mask: Option<(Mask, Image)>,
+    /// What is under it, if its blend mode reads that.
+    pub backdrop: Option<Image>,
+}
+
+impl GroupPicture {
+    /// shaders/raster/group.frag has the same.
+    pub const NO_ID_WRITTEN: i32 = i32::MIN + 0x1d;
 }
 
 /// The image that an item samples.
@@ -193,14 +254,14 @@ impl Item {
     pub fn sprites(&self) -> Option<&Sprites> {
         match &self.kind {
             ItemKind::Sprites(sprites) => Some(sprites),
-            ItemKind::Tiles(_) => None,
+            _ => None,
         }
     }
 
     pub fn tiles(&self) -> Option<&Tiles> {
         match &self.kind {
             ItemKind::Tiles(tiles) => Some(tiles),
-            ItemKind::Sprites(_) => None,
+            _ => None,
         }
     }
 
@@ -208,7 +269,7 @@ impl Item {
         self.sprites()?.material.as_ref()
     }
 
-    /// The range of its instances within their source. That of tiles is empty.
+    /// The range of its instances within their source. That of any other kind is empty.
     pub fn range(&self) -> Range<usize> {
         self.sprites().map_or(0..0, |sprites| sprites.range.clone())
     }
@@ -218,6 +279,20 @@ impl Item {
         match &self.sprites()?.source {
             InstanceSource::Device { buffer, blend, .. } => Some((buffer, *blend)),
             _ => None,
+        }
+    }
+
+    /// Moves it to a target in which everything lies so many pixels further on, and clips it to `pixels` of that. It
+    /// returns whether any are left.
+    pub fn translate_into(&mut self, by: IVec2, pixels: Rect) -> bool {
+        let view = self.view.translated(by);
+        self.view = View { clip: view.clip.intersect(pixels), ..view };
+        match &mut self.kind {
+            ItemKind::Tiles(tiles) => {
+                tiles.area = tiles.area.translated(by).intersect(pixels);
+                !tiles.area.is_empty()
+            }
+            _ => !self.view.clip.is_empty(),
         }
     }
 

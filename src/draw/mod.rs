@@ -44,10 +44,12 @@ mod picking;
 
 mod canvas;
 mod painter;
+mod pixel_canvas;
 
 pub use canvas::{Canvas, CanvasDesc};
 pub use painter::Painter;
 pub use picking::{AreaPick, Hit, Outline, OutlineStyle, Pick, Picker};
+pub use pixel_canvas::PixelCanvas;
 pub use prepare::DrawPath;
 pub use resident::{Material, Retained, SpriteBuffer, SpriteHandle};
 pub use scene::shapes::{Mesh, Path};
@@ -58,5 +60,5 @@ pub use scene::tiles::{
     Cells, Grid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
     Properties, Property, Stagger, Tile, TileArt, TileMap,
 };
-pub use scene::{Mask, Scene};
+pub use scene::{Group, GroupBlend, Mask, Scene};
 pub use sprite::{BlendMode, Camera, Sprite, Texture, TextureDesc};

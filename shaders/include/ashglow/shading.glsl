@@ -4,6 +4,7 @@
 #ifndef ASHGLOW_SHADING
 #define ASHGLOW_SHADING
 #include "ashglow/color.glsl"
+#include "ashglow/sharp.glsl"
 
 // What a draw may contain, so that it pays for nothing else. It mirrors `Features` in src/draw/sprite/features.rs.
 layout(constant_id = 0) const uint FEATURES = 0u;
@@ -41,12 +42,8 @@ struct Paint {
     vec2 sharpness;
 };
 
-// Moves a point towards the centre of its texel, so that a linear filter blends two texels across only one pixel. Each
-// then has just the share of that pixel that it covers.
 vec2 sharpened_point(Paint paint, vec2 point) {
-    vec2 in_source = point + paint.center;
-    vec2 seam = floor(in_source + 0.5);
-    return SHARP_FILTER ? seam + clamp((in_source - seam) * paint.sharpness, -0.5, 0.5) - paint.center : point;
+    return SHARP_FILTER ? sharpened_position(point + paint.center, paint.sharpness) - paint.center : point;
 }
 
 // The mip level for so many texels to a pixel, but none whose texels are larger than a source rectangle of size `room`.

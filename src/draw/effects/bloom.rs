@@ -11,6 +11,8 @@ use crate::{Extent, Result};
 const FIRST_REACH: f32 = 10.0;
 /// A radius of so many times the picture's longer side spreads light evenly, and a greater one changes nothing.
 const FLAT_REACH: f32 = 4.0;
+/// The glow has faded away at so many times its radius.
+const GLOW_TAIL: f32 = 2.0;
 /// In a source with no white, a thin thing is taken to be at most so many times the threshold. Most of the light of a
 /// brighter one passes the threshold however it is shared out.
 const HDR_CEILING: f32 = 2.7;
@@ -67,6 +69,10 @@ impl Effect for Bloom {
             let glow = if self.strength > 0.0 { Some(self.glow(frame, chain, source)?) } else { None };
             self.finish(frame, chain, source, glow.as_deref(), target)
         })
+    }
+
+    fn reach(&self) -> Option<f32> {
+        Some(if self.strength > 0.0 { GLOW_TAIL * self.radius.max(FIRST_REACH) } else { 0.0 })
     }
 }
 

@@ -39,6 +39,10 @@ impl Effect for Blur {
         let sigma = (self.radius / DEVIATIONS).min(source.extent().as_vec2().max_element() * FLAT_DEVIATION);
         frame.scope("blur", |frame| blur(frame, chain, source, target, Vec2::splat(sigma * sigma)))
     }
+
+    fn reach(&self) -> Option<f32> {
+        Some(self.radius)
+    }
 }
 
 /// `variance` is that along each axis, in square pixels of `source`.

@@ -1,5 +1,7 @@
 //! Runs effects one after another, and lends them the images that they work in.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::pool::{Loan, Pool};
@@ -21,6 +23,27 @@ pub trait Effect {
     /// The size of its result in the middle of a chain, given those of its source and of the chain's target.
     fn extent(&self, source: Extent, _last: Extent) -> Extent {
         source
+    }
+
+    /// How many pixels away a pixel of the source can change the result. A [`Group`](crate::draw::Group) gives it that
+    /// much room around its contents. `None`, the default, is for an effect that reaches anywhere, has a history, or
+    /// depends on the picture's size.
+    fn reach(&self) -> Option<f32> {
+        None
+    }
+}
+
+impl<E: Effect + ?Sized> Effect for Arc<E> {
+    fn record(&self, frame: &mut Frame<'_>, chain: &mut Chain, source: &Image, target: &Image) -> Result<()> {
+        E::record(self, frame, chain, source, target)
+    }
+
+    fn extent(&self, source: Extent, last: Extent) -> Extent {
+        E::extent(self, source, last)
+    }
+
+    fn reach(&self) -> Option<f32> {
+        E::reach(self)
     }
 }
 

@@ -74,4 +74,9 @@ impl Effect for ColorMatrix {
         let pass = Pass::new("colour matrix", built_in!("effects/color_matrix.frag")?, inputs);
         chain.draw(frame, &Pass { push: push.as_flattened(), ..pass }, target)
     }
+
+    fn reach(&self) -> Option<f32> {
+        // An offset of alpha paints the transparent pixels too.
+        (self.offset.w <= 0.0).then_some(0.0)
+    }
 }

@@ -42,6 +42,7 @@ pub use pool::Loan;
 #[cfg(feature = "glsl")]
 pub use shader::ShaderEffect;
 pub use trails::{Fade, TrailMode, Trails};
+pub(crate) use upscale::Enlarge;
 pub use upscale::Upscale;
 
 /// Checks one of an effect's numbers.

@@ -1,8 +1,9 @@
 //! Draws scenes: prepares a draw list, and hands each of its batches to a back end.
 
+use super::back_ends::BackEnds;
 use crate::draw::compositor::Compositor;
 use crate::draw::list::{Attachments, DrawList};
-use crate::draw::prepare::{DrawPath, GlyphKeys, Preparer, Request, check_depth_stencil};
+use crate::draw::prepare::{DrawPath, GlyphKeys, Preparer, Request, check_target};
 use crate::draw::raster::Rasterizer;
 use crate::draw::resident::Textures;
 use crate::draw::scene::Scene;
@@ -28,12 +29,6 @@ pub struct Painter {
     /// The weight of the heaviest scene that the stages' scratch has grown for: its bytes on the host and uploaded.
     heaviest: u64,
     oversized: IdleClock,
-}
-
-#[derive(Default)]
-pub(super) struct BackEnds {
-    pub rasterizer: Rasterizer,
-    compositor: Compositor,
 }
 
 impl Painter {
@@ -84,10 +79,10 @@ impl Painter {
     /// Draws `scene`. Colour goes to the target's first attachment, and ids to its first R32_SINT one.
     pub fn draw<'t>(&mut self, frame: &mut Frame<'_>, target: impl Into<Target<'t>>, scene: &Scene) -> Result<()> {
         let attachments = Attachments::of(target.into())?;
-        check_depth_stencil(scene, attachments.target)?;
+        check_target(scene, attachments)?;
         let path = if Compositor::can_write(&attachments) { self.path } else { DrawPath::Raster };
         let retained_on_host = path != DrawPath::Raster && frame.device().quirks().bins_on_host;
-        let request = Request { attachments, path, retained_on_host };
+        let request = Request { attachments, path, retained_on_host, flattens_groups: false };
         self.with_list(frame, scene, request, |frame, list, back_ends| back_ends.draw(frame, list))
     }
 
@@ -129,26 +124,5 @@ impl Painter {
             self.back_ends.rasterizer = Rasterizer::default();
             self.back_ends.compositor.free_scratch();
         }
-    }
-}
-
-impl BackEnds {
-    fn draw(&mut self, frame: &mut Frame<'_>, list: &DrawList<'_>) -> Result<()> {
-        let last_tested = list.items.iter().rposition(|item| item.depth_tested);
-        let mut background = list.background;
-        for batch in list.batches {
-            let items = &list.items[batch.items.clone()];
-            let background = background.take();
-            if batch.composited {
-                frame.scope("sprites", |frame| self.compositor.draw(frame, list, items, background))?;
-            } else if last_tested.is_some_and(|last| last >= batch.items.end) {
-                // A target may discard its depth after each pass, and a later one goes on from it.
-                let attachments = Attachments { target: list.attachments.target.storing_depth(), ..list.attachments };
-                self.rasterizer.draw(frame, &DrawList { attachments, ..list.clone() }, items, background)?;
-            } else {
-                self.rasterizer.draw(frame, list, items, background)?;
-            }
-        }
-        Ok(())
     }
 }

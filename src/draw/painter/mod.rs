@@ -1,5 +1,6 @@
 //! The painter, which calls the stages in order, and the calls of other types that take one. Nothing imports it.
 
+mod back_ends;
 mod draw;
 mod users;
 

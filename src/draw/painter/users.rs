@@ -40,8 +40,8 @@ impl Picker {
         rect: Rect,
     ) -> Result<AreaPick> {
         let ids = ids_of("pick", frame, target.into())?;
-        let request =
-            Request { attachments: Attachments::of(ids.into())?, path: DrawPath::Raster, retained_on_host: true };
+        let attachments = Attachments::of(ids.into())?;
+        let request = Request { attachments, path: DrawPath::Raster, retained_on_host: true, flattens_groups: true };
         painter.with_list(frame, scene, request, |frame, list, back_ends| {
             self.visible_and_occluded(frame, ids, list, &mut back_ends.rasterizer, rect)
         })

@@ -15,6 +15,9 @@ use crate::gpu::host_memory::try_reserve;
 use crate::gpu::{Frame, Image, Wrap};
 use crate::{Extent, Rect, Result};
 
+/// A retained layer of up to so many sprites is read on the host when it is in a group, to find that group's bounds.
+const MOST_MEASURED: usize = 1 << 14;
+
 /// What is the same for every run of one scene.
 pub(super) struct Context<'a> {
     pub scene: &'a Scene,
@@ -24,6 +27,15 @@ pub(super) struct Context<'a> {
     /// What every item has, besides its own.
     pub features: Features,
     pub retained_on_host: bool,
+}
+
+/// Where a run is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// The pixels that matter. Within a group, they may lie outside the target.
+    pub room: Rect,
+    /// An index of the draw list's masks.
+    pub mask: Option<usize>,
 }
 
 #[derive(Default)]
@@ -38,6 +50,7 @@ struct ItemWriter<'a> {
     context: &'a Context<'a>,
     state: &'a State,
     view: View,
+    mask: Option<usize>,
     depth_tested: bool,
     items: &'a mut Vec<Item>,
 }
@@ -56,23 +69,31 @@ impl Expander {
         context: &Context<'_>,
         run: &Run,
         source: InstanceSource,
+        place: Place,
         items: &mut Vec<Item>,
     ) -> Result<()> {
         let state = &context.scene.states[run.key.state as usize];
         let view = match self.last_view {
             Some((index, view)) if index == run.key.state => view,
-            _ => state.view(context.target),
+            _ => view_within(state, place.room, context.target),
         };
         self.last_view = Some((run.key.state, view));
         let Some(view) = view else { return Ok(()) };
-        let mut items = ItemWriter { context, state, view, depth_tested: run.key.depth_tested, items };
+        let mut items =
+            ItemWriter { context, state, view, mask: place.mask, depth_tested: run.key.depth_tested, items };
 
         match state.content.map(|index| &context.scene.contents[index]) {
             None => items.add_sprites(run.key.binding, run.features, source, run.range.clone()),
             Some(Content::Retained(layer)) => {
-                self.retained.runs(frame, &mut layer.lock(), view.bounds, context.retained_on_host, |run, source| {
-                    items.add_sprites(run.binding, run.features, source, run.range)
-                })
+                let mut layer = layer.lock();
+                let is_measured = run.group.is_some() && layer.sprites.len() <= MOST_MEASURED;
+                self.retained.runs(
+                    frame,
+                    &mut layer,
+                    view.bounds,
+                    context.retained_on_host || is_measured,
+                    |run, source| items.add_sprites(run.binding, run.features, source, run.range),
+                )
             }
             Some(Content::Buffer(sprites)) => {
                 let own = sprites.device() == frame.device();
@@ -84,6 +105,7 @@ impl Expander {
                 })
             }
             Some(Content::Tiles(layer)) => items.add_tiles(frame, layer),
+            Some(Content::Group(_)) => Ok(()),
         }
     }
 }
@@ -143,7 +165,7 @@ impl ItemWriter<'_> {
         try_reserve(self.items, 1, "a scene's draws")?;
         self.items.push(Item {
             view: self.view,
-            mask: self.state.mask,
+            mask: self.mask,
             depth_tested: self.depth_tested,
             texels: Texels { image: image.clone(), wrap },
             features: features | of_camera | self.context.features,
@@ -153,8 +175,16 @@ impl ItemWriter<'_> {
     }
 }
 
+/// The view of a state, clipped to `room` in place of the target.
+fn view_within(state: &State, room: Rect, target: Extent) -> Option<View> {
+    let moved = |pixels: Rect| pixels.translated(-room.corner());
+    let viewport = Some(moved(state.viewport.unwrap_or(target.rect())));
+    let state = State { viewport, scissor: state.scissor.map(moved), ..*state };
+    state.view(room.extent()).map(|view| view.translated(room.corner()))
+}
+
 /// The pixels that any part of a rectangle lies in.
-fn pixels_touching([least, greatest]: [Vec2; 2]) -> Rect {
+pub(super) fn pixels_touching([least, greatest]: [Vec2; 2]) -> Rect {
     let first = least.floor();
     let size = greatest.ceil() - first;
     Rect::new(first.x as i32, first.y as i32, size.x as u32, size.y as u32)

@@ -1,26 +1,32 @@
-//! From a scene to a draw list: sort it, expand what it only refers to, and choose a path for each item.
+//! From a scene to a draw list: sort it, expand what it only refers to, find room for its groups, and choose a
+//! path for each item.
 
+mod check;
 mod expand;
 mod glyph_keys;
+mod offscreen;
 mod overlap;
+mod plan;
 mod retained;
 mod rounding;
 mod route;
 mod sort;
+mod tree;
 
+pub(super) use check::check_target;
 pub(super) use glyph_keys::GlyphKeys;
 pub use route::DrawPath;
 
-use self::expand::{Context, Expander};
-use self::route::Router;
+use self::expand::Context;
+use self::plan::{Planner, Setting};
 use self::sort::Sorter;
-use super::list::{Attachments, DrawList, HostInstances, InstanceSource, Item, StencilMask};
+use self::tree::{Input, Tree};
+use super::list::{Attachments, DrawList, HostInstances};
 use super::resident::{SyncedTextures, Textures};
 use super::scene::Scene;
 use super::sprite::Features;
 use crate::Result;
-use crate::error::ensure;
-use crate::gpu::{Format, Frame, Image, Target};
+use crate::gpu::{Frame, Image};
 
 /// Keeps rounding in a filter or an interpolator from turning an alpha of 1 into a miss.
 const THRESHOLD_MARGIN: f32 = 1e-5;
@@ -32,18 +38,16 @@ pub(super) struct Request<'a> {
     pub path: DrawPath,
     /// Whether retained sprites should come from the host's copy, because that is where they will be looked at.
     pub retained_on_host: bool,
+    /// Whether to put every group's contents in its place, which is right for their ids alone.
+    pub flattens_groups: bool,
 }
 
 /// The memory that draw lists are made in, kept from frame to frame.
 #[derive(Default)]
 pub(super) struct Preparer {
     sorter: Sorter,
-    expander: Expander,
-    /// The items before they are routed.
-    expanded: Vec<Item>,
-    router: Router,
-    masks: Vec<StencilMask>,
-    mask_shapes: Vec<Item>,
+    tree: Tree,
+    planner: Planner,
 }
 
 impl Preparer {
@@ -54,12 +58,12 @@ impl Preparer {
         frame: &mut Frame<'_>,
         textures: &'a Textures,
         synced: SyncedTextures,
-        scene: &Scene,
+        scene: &'a Scene,
         instances: HostInstances<'a>,
         request: Request<'a>,
     ) -> Result<DrawList<'a>> {
         self.release();
-        let Request { attachments, path, retained_on_host } = request;
+        let Request { attachments, path, retained_on_host, flattens_groups } = request;
         let target = attachments.target;
         let mut features = textures.features_from_updates();
         features.set(Features::TARGET_IS_LIGHT, attachments.color.is_some_and(Image::is_linear_light));
@@ -67,30 +71,21 @@ impl Preparer {
         let context =
             Context { scene, textures, atlas: &synced.atlas, target: target.extent(), features, retained_on_host };
 
-        let (runs, sprites) = self.sorter.sort(&scene.sprites, &scene.states, instances.sprites)?;
-        for run in runs {
-            self.expander.expand(frame, &context, run, InstanceSource::Scene, &mut self.expanded)?;
-        }
-        for mask in &scene.masks {
-            let first = self.mask_shapes.len();
-            for run in mask.spans.clone().map(|index| sort::Run::of_span(&scene.mask_shapes, index)) {
-                self.expander.expand(frame, &context, &run, InstanceSource::MaskShapes, &mut self.mask_shapes)?;
-            }
-            let shape = first..self.mask_shapes.len();
-            self.masks.push(StencilMask { parent: mask.parent, level: mask.level, values: mask.values(), shape });
-        }
-
+        let (runs, sprites) = self.sorter.sort(scene, instances.sprites)?;
         let instances = HostInstances { sprites, ..instances };
+        let longest_side = offscreen::longest_side(frame);
+        self.tree.build(frame, &Input { context: &context, runs, instances, longest_side, flattens_groups })?;
         let policy = route::Policy { path, quirks: *frame.device().quirks(), target: target.extent(), textures };
-        self.router.route(&mut self.expanded, instances, &policy, scene.background.is_some())?;
+        self.planner.plan(&Setting { frame, scene, attachments, instances, policy }, &mut self.tree)?;
         Ok(DrawList {
+            name: &scene.name,
             attachments,
             background: scene.background,
             threshold: scene.threshold - THRESHOLD_MARGIN,
-            items: &self.router.items,
-            batches: &self.router.batches,
-            masks: &self.masks,
-            mask_shapes: &self.mask_shapes,
+            items: &self.planner.items,
+            steps: &self.planner.steps,
+            masks: &self.tree.masks,
+            mask_shapes: &self.tree.mask_shapes,
             instances,
             synced,
             textures,
@@ -100,26 +95,7 @@ impl Preparer {
     /// Lets go of all that the last list held. Its items share a retained layer's sprites, which would have to be
     /// copied if that changed meanwhile, and they keep removed textures alive.
     pub fn release(&mut self) {
-        self.expanded.clear();
-        self.router.items.clear();
-        self.masks.clear();
-        self.mask_shapes.clear();
-        self.expander.reset();
+        self.tree.clear();
+        self.planner.clear();
     }
-}
-
-/// Fails if `scene` needs a depth or a stencil that `target` lacks, whether or not those sprites are in view.
-pub(super) fn check_depth_stencil(scene: &Scene, target: Target<'_>) -> Result<()> {
-    let format = target.depth().map(Image::format);
-    let mut keys = scene.sprites.spans.iter().map(|span| span.key);
-    let fix = "set CanvasDesc::depth_stencil, or add Format::DepthStencil to the framebuffer";
-    if format.is_none() {
-        let tested = keys.clone().any(|key| key.depth_tested);
-        ensure!(!tested, MissingAttachment, "a sprite has a depth, but the target has none; {fix}");
-    }
-    if format != Some(Format::DepthStencil) && !scene.masks.is_empty() {
-        let masked = keys.any(|key| scene.states[key.state as usize].mask.is_some());
-        ensure!(!masked, MissingAttachment, "a mask needs a target with a stencil; {fix}");
-    }
-    Ok(())
 }

@@ -143,6 +143,7 @@ impl Policy<'_> {
                 let plain = tiles.blend == BlendMode::Normal && tiles.uniforms.has(LayerFlags::FILLS_CELLS);
                 (plain && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
             }
+            ItemKind::Group(_) => None,
             ItemKind::Sprites(sprites) if sprites.material.is_some() => None,
             ItemKind::Sprites(sprites) => match sprites.source {
                 // The host cannot tell how deep these lie. So the choice goes by the buffer alone, and never changes.

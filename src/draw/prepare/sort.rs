@@ -3,15 +3,18 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::draw::scene::{DrawKey, SpanList, State};
+use crate::draw::scene::{Content, DrawKey, Scene, Span, SpanList, State};
 use crate::draw::sprite::{Features, Instance};
 use crate::gpu::host_memory::try_reserve;
 
 const PURPOSE: &str = "sorting a scene's sprites";
+const SIGN: u32 = 1 << 31;
 
 /// Sprites that are neighbours in drawing order and share a key.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Run {
+    /// The group whose offscreen picture it is drawn to.
+    pub group: Option<usize>,
     pub key: DrawKey,
     pub features: Features,
     pub range: Range<usize>,
@@ -20,12 +23,19 @@ pub(super) struct Run {
 impl Run {
     pub fn of_span(list: &SpanList, index: usize) -> Self {
         let span = &list.spans[index];
-        Self { key: span.key, features: span.features, range: list.range(index) }
+        Self { group: None, key: span.key, features: span.features, range: list.range(index) }
     }
+}
+
+/// Those of the sorter's `runs` that are drawn to one group's picture, or to the target itself.
+pub(super) fn runs_of(runs: &[Run], group: Option<usize>) -> &[Run] {
+    &runs[runs.partition_point(|run| run.group < group)..runs.partition_point(|run| run.group <= group)]
 }
 
 #[derive(Default)]
 pub(super) struct Sorter {
+    /// The indices of the scene's spans: by group, then by layer, and then by foot where they are y-sorted.
+    spans: Vec<u32>,
     runs: Vec<Run>,
     /// The instances in drawing order, unless the scene's own order already is that.
     sorted: Vec<Instance>,
@@ -36,29 +46,24 @@ pub(super) struct Sorter {
 }
 
 impl Sorter {
-    /// The runs of `list`, and the instances that their ranges refer to. `instances` stand in for the list's own.
-    pub fn sort<'a>(
-        &'a mut self,
-        list: &SpanList,
-        states: &[State],
-        instances: &'a [Instance],
-    ) -> Result<(&'a [Run], &'a [Instance])> {
+    /// The runs of `scene`, and the instances that their ranges refer to. `instances` stand in for the scene's own.
+    pub fn sort<'a>(&'a mut self, scene: &Scene, instances: &'a [Instance]) -> Result<(&'a [Run], &'a [Instance])> {
+        let list = &scene.sprites;
+        let states = scene.states.as_slice();
         self.runs.clear();
         let has_depth = list.spans.iter().any(|span| span.key.depth_tested);
-        if !has_depth && list.spans.is_sorted_by_key(|span| span.layer) {
+        let is_y_sorted = states.iter().any(|state| state.y_sort.is_some());
+        if !has_depth && !is_y_sorted && scene.groups.is_empty() && list.spans.is_sorted_by_key(|span| span.layer) {
             (0..list.spans.len()).try_for_each(|index| append(&mut self.runs, states, Run::of_span(list, index)))?;
             return Ok((&self.runs, instances));
         }
 
+        self.sort_spans(scene, is_y_sorted)?;
         self.sorted.clear();
         try_reserve(&mut self.sorted, instances.len(), PURPOSE)?;
-        // With its sign bit flipped, a signed number orders as an unsigned one.
-        let layers = list.spans.iter().map(|span| span.layer.cast_unsigned() ^ (1 << 31));
-        for index in self.order.of(layers)? {
-            let run = Run::of_span(list, index);
-            let start = self.sorted.len();
-            self.sorted.extend_from_slice(&instances[run.range]);
-            append(&mut self.runs, states, Run { range: start..self.sorted.len(), ..run })?;
+        let offscreen = (0..scene.groups.len()).filter(|&group| scene.groups[group].isolated).map(Some);
+        for group in [None].into_iter().chain(offscreen) {
+            self.add_runs(scene, instances, group, group)?;
         }
         if has_depth {
             self.sort_by_depth(states)?;
@@ -66,11 +71,62 @@ impl Sorter {
         Ok((&self.runs, &self.sorted))
     }
 
+    fn sort_spans(&mut self, scene: &Scene, is_y_sorted: bool) -> Result<()> {
+        let span_at = |index: u32| &scene.sprites.spans[index as usize];
+        self.spans.clear();
+        try_reserve(&mut self.spans, scene.sprites.spans.len(), PURPOSE)?;
+        self.spans.extend(0..scene.sprites.spans.len() as u32);
+        // With its sign bit flipped, a signed number orders as an unsigned one.
+        self.order.arrange(&mut self.spans, |index| span_at(index).layer.cast_unsigned() ^ SIGN)?;
+        if !scene.groups.is_empty() {
+            let rank = |index: u32| state_of(scene, span_at(index)).group.map_or(0, |group| group as u32 + 1);
+            self.order.arrange(&mut self.spans, rank)?;
+        }
+        if is_y_sorted {
+            let stretch_of = |index: u32| (span_at(index).layer, state_of(scene, span_at(index)).y_sort);
+            for stretch in self.spans.chunk_by_mut(|&a, &b| stretch_of(a) == stretch_of(b)) {
+                if stretch_of(stretch[0]).1.is_some() {
+                    self.order.arrange(stretch, |index| ordered_bits(span_at(index).foot))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the spans of the group `owner`, as runs that are drawn to the picture of `group`.
+    fn add_runs(
+        &mut self,
+        scene: &Scene,
+        instances: &[Instance],
+        owner: Option<usize>,
+        group: Option<usize>,
+    ) -> Result<()> {
+        let owner_of = |index: u32| state_of(scene, &scene.sprites.spans[index as usize]).group;
+        let first = self.spans.partition_point(|&index| owner_of(index) < owner);
+        let end = self.spans.partition_point(|&index| owner_of(index) <= owner);
+        for position in first..end {
+            let run = Run::of_span(&scene.sprites, self.spans[position] as usize);
+            match scene.states[run.key.state as usize].content.map(|index| &scene.contents[index]) {
+                Some(&Content::Group(inner)) if !scene.groups[inner].isolated => {
+                    self.add_runs(scene, instances, Some(inner), group)?;
+                }
+                _ => {
+                    let start = self.sorted.len();
+                    self.sorted.extend_from_slice(&instances[run.range]);
+                    append(&mut self.runs, &scene.states, Run { group, range: start..self.sorted.len(), ..run })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Sorts each stretch of depth-tested runs from far to near. That may interleave their keys, so it splits anew.
     fn sort_by_depth(&mut self, states: &[State]) -> Result<()> {
         std::mem::swap(&mut self.runs, &mut self.unsorted_runs);
         self.runs.clear();
-        for stretch in self.unsorted_runs.chunk_by(|a, b| a.key.depth_tested && b.key.depth_tested) {
+        for stretch in
+            self.unsorted_runs.chunk_by(|a, b| a.key.depth_tested && b.key.depth_tested && a.group == b.group)
+        {
             if !stretch[0].key.depth_tested {
                 append(&mut self.runs, states, stretch[0].clone())?;
                 continue;
@@ -90,15 +146,25 @@ impl Sorter {
     }
 }
 
+fn state_of<'a>(scene: &'a Scene, span: &Span) -> &'a State {
+    &scene.states[span.key.state as usize]
+}
+
+/// Bits that order as the numbers do. NaN comes first.
+fn ordered_bits(number: f32) -> u32 {
+    // Adding zero turns -0.0 into 0.0.
+    let bits = (number.max(f32::NEG_INFINITY) + 0.0).to_bits();
+    if bits & SIGN == 0 { bits | SIGN } else { !bits }
+}
+
 /// Adds a run whose instances follow the last one's, as part of that if it can be.
 #[inline]
 fn append(runs: &mut Vec<Run>, states: &[State], run: Run) -> Result<()> {
     // A scene may enter one state many times, and has another index for it each time.
-    let alike = |a: DrawKey, b: DrawKey| {
-        a == b || (DrawKey { state: b.state, ..a } == b && states[a.state as usize] == states[b.state as usize])
-    };
+    let as_drawn = |key: DrawKey| State { group: None, y_sort: None, ..states[key.state as usize] };
+    let alike = |a: DrawKey, b: DrawKey| a == b || (DrawKey { state: b.state, ..a } == b && as_drawn(a) == as_drawn(b));
     match runs.last_mut() {
-        Some(last) if alike(last.key, run.key) => {
+        Some(last) if last.group == run.group && alike(last.key, run.key) => {
             last.range.end = run.range.end;
             last.features |= run.features;
         }
@@ -123,13 +189,21 @@ impl StableOrder {
         self.0.sort_unstable();
         Ok(self.0.iter().map(|&entry| entry as u32 as usize))
     }
+
+    /// Sorts `values` by their keys, and keeps the order of equals.
+    fn arrange(&mut self, values: &mut [u32], key: impl Fn(u32) -> u32) -> Result<()> {
+        drop(self.of(values.iter().map(|&value| key(value)))?);
+        self.0.iter_mut().for_each(|entry| *entry = values[*entry as u32 as usize].into());
+        values.iter_mut().zip(&self.0).for_each(|(value, &entry)| *value = entry as u32);
+        Ok(())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Rect;
-    use crate::draw::{Scene, Sprite};
+    use crate::draw::Sprite;
 
     fn dot(id: i32) -> Sprite {
         Sprite::rectangle([1.0; 2]).id(id)
@@ -138,7 +212,7 @@ mod tests {
     /// The ids in each run.
     fn runs_of(scene: &Scene) -> Vec<Vec<i32>> {
         let mut sorter = Sorter::default();
-        let (runs, instances) = sorter.sort(&scene.sprites, &scene.states, &scene.sprites.instances).unwrap();
+        let (runs, instances) = sorter.sort(scene, &scene.sprites.instances).unwrap();
         runs.iter().map(|run| instances[run.range.clone()].iter().map(|sprite| sprite.id).collect()).collect()
     }
 

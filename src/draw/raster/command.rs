@@ -32,6 +32,9 @@ impl Group {
         uses.extend([Use::sampled(&self.item.texels.image)]);
         uses.extend(self.item.on_device().map(|(buffer, _)| Use::vertices(buffer)));
         uses.extend(self.item.material().into_iter().flat_map(|material| material.textures.iter().map(Use::sampled)));
+        if let ItemKind::Group(group) = &self.item.kind {
+            uses.extend(group.images().map(Use::sampled));
+        }
         if let Some(tiles) = self.item.tiles() {
             uses.extend([&list.synced.table, &tiles.cells, &tiles.rows].map(Use::read));
         }
@@ -51,6 +54,10 @@ impl Group {
             ItemKind::Tiles(tiles) => {
                 bindings.extend([&tiles.cells, &tiles.rows].map(Binding::from));
                 (3, tiles.area)
+            }
+            ItemKind::Group(group) => {
+                bindings = group.bindings(&item.texels.image, self.uniforms).collect();
+                (3, item.view.clip)
             }
         };
         let instances = item.on_device().map(|(buffer, _)| buffer.into()).or(self.uploaded);

@@ -1,6 +1,7 @@
 //! The raster path: instanced quads, drawn back to front. It can draw any item, to any target.
 
 mod command;
+mod group;
 mod pass;
 mod pipeline;
 

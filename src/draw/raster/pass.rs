@@ -102,6 +102,7 @@ impl Rasterizer {
     fn add_item(&mut self, frame: &mut Frame<'_>, list: &DrawList<'_>, item: Item, purpose: Purpose) -> Result<()> {
         let (all, blend) = match (&item.kind, item.on_device()) {
             (ItemKind::Tiles(tiles), _) => (0..1, tiles.blend),
+            (ItemKind::Group(group), _) => (0..1, group.blend_mode()),
             (ItemKind::Sprites(sprites), Some((_, blend))) => {
                 (sprites.range.start as u32..sprites.range.end as u32, blend)
             }
@@ -147,6 +148,7 @@ impl Rasterizer {
     ) -> Result<()> {
         let uniforms = match &item.kind {
             ItemKind::Tiles(tiles) => Some(frame.upload(&[tiles.uniforms])?),
+            ItemKind::Group(group) => Some(frame.upload(&[group.uniforms()])?),
             ItemKind::Sprites(_) => item.material().map(|material| frame.upload(&material.uniforms)).transpose()?,
         };
         let first = self.commands.len();
@@ -189,7 +191,7 @@ impl Rasterizer {
         let target = list.attachments.target;
         let clear = background.filter(|_| list.attachments.color.is_some()).map(|color| Load::ClearTo(color.into()));
         let load = Some(if background.is_some() { Load::Clear } else { Load::Keep });
-        let desc = PassDesc { uses: &uses, load, loads: clear.as_slice(), ..PassDesc::new("sprites", target) };
+        let desc = PassDesc { uses: &uses, load, loads: clear.as_slice(), ..PassDesc::new(list.name, target) };
         frame.pass(&desc, |pass| {
             let zeroed = background.is_some() && target.depth().is_some_and(|depth| depth.desc().clear.is_none());
             if self.mask.is_some() && !zeroed {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::draw::list::{DrawList, Item, ItemKind};
@@ -85,6 +86,7 @@ impl Variant {
         let built_in = |shader: &'static Result<SpriteShader>| shader.as_ref().map_err(Clone::clone);
         let (vertex, vertex_layouts, shader): (Shader, &[VertexLayout<'_>], &SpriteShader) = match &item.kind {
             ItemKind::Tiles(_) => (Shader::fullscreen()?, &[], built_in(&TILE_LAYER)?),
+            ItemKind::Group(group) => (Shader::fullscreen()?, &[], built_in(group.shader())?),
             ItemKind::Sprites(sprites) => {
                 let shader = sprites.material.as_ref().map_or(built_in(&PLAIN), |material| Ok(&material.shader))?;
                 (built_in!("raster/sprite.vert")?, &[VertexLayout::instances(&INSTANCE)], shader)
@@ -93,9 +95,14 @@ impl Variant {
         let (fragment, id_location) = shader.with_ids_at(list.attachments.id_index)?;
         // The blend unit does what the compositor's shaders do for the other two.
         let features = item.features - Features::HOST_ONLY - Features::BLENDS - Features::UNBOUNDED;
+        let mut constants: SmallVec<[u32; 8]> =
+            smallvec![features.bits(), self.cuts_out().into(), self.writes_ids.into()];
+        if let ItemKind::Group(group) = &item.kind {
+            constants.extend(group.constants());
+        }
         let invert = StencilTest::new(Compare::Equal, StencilOp::Invert);
         frame.graphics_pipeline(&GraphicsPipelineDesc {
-            constants: &[features.bits(), self.cuts_out().into(), self.writes_ids.into()],
+            constants: &constants,
             vertex_layouts,
             topology: Topology::TriangleStrip,
             outputs: &self.outputs(shader, id_location),

@@ -115,6 +115,10 @@ impl SpriteShader {
         (1..Self::ID_LOCATION).any(|location| self.writes(location) && self.output(location).blend.is_none())
     }
 
+    pub fn has_own_output(&self, location: u32) -> bool {
+        location != Self::ID_LOCATION && self.writes(location)
+    }
+
     /// The shader with its id output where the target has its ids, and the location that the output then has.
     pub fn with_ids_at(&self, attachment: Option<u32>) -> Result<(Shader, u32)> {
         // An output that nothing takes still needs a location, and one within the device's limit.

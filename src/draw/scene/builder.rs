@@ -1,13 +1,17 @@
 //! The calls that fill a scene.
 
+use std::borrow::Cow;
+
+use super::group::GroupNode;
 use super::mask::{Mask, MaskNode};
-use super::spans::{Content, DrawKey, SpanList, State};
+use super::spans::{Content, DrawKey, Footing, FootingMode, SpanList, State};
 use crate::draw::resident::{Material, Retained, SpriteBuffer, TileLayer};
 use crate::draw::sprite::{Camera, Sprite};
 use crate::error::misuse;
 use crate::{Color, Error, Rect, Result};
 
 const DEFAULT_THRESHOLD: f32 = 0.5;
+const DEFAULT_NAME: &str = "sprites";
 
 /// A list of sprites to draw, with their cameras, masks and materials. It holds no commands, and can be built on any
 /// thread and drawn any number of times.
@@ -15,6 +19,7 @@ const DEFAULT_THRESHOLD: f32 = 0.5;
 /// Keep one and [`reset`](Self::reset) it each frame, and a steady frame allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Scene {
+    pub(crate) name: Cow<'static, str>,
     pub(crate) background: Option<Color>,
     pub(crate) threshold: f32,
     pub(crate) sprites: SpanList,
@@ -23,12 +28,16 @@ pub struct Scene {
     pub(crate) masks: Vec<MaskNode>,
     pub(crate) materials: Vec<Material>,
     pub(crate) contents: Vec<Content>,
+    pub(crate) groups: Vec<GroupNode>,
+    pub(super) footing: Footing,
+    /// The sum of the reaches of the enclosing groups' effects.
+    pub(super) overscan: f32,
     /// The first mistake made in building it, which drawing it reports.
     error: Option<Error>,
     /// The index of the state that a sprite added now would get.
     state: u32,
     /// Whether a mask's shape is being added. The two lists have then changed places.
-    in_shape: bool,
+    pub(super) in_shape: bool,
 }
 
 impl Scene {
@@ -36,6 +45,7 @@ impl Scene {
     /// their own clear values. With `None`, it draws over what the target holds.
     pub fn new(background: impl Into<Option<Color>>) -> Self {
         Self {
+            name: DEFAULT_NAME.into(),
             background: background.into(),
             threshold: DEFAULT_THRESHOLD,
             sprites: SpanList::default(),
@@ -44,24 +54,38 @@ impl Scene {
             masks: Vec::new(),
             materials: Vec::new(),
             contents: Vec::new(),
+            groups: Vec::new(),
+            footing: Footing::NONE,
+            overscan: 0.0,
             error: None,
             state: 0,
             in_shape: false,
         }
     }
 
-    /// Makes it as [`new`](Self::new) would, but keeps its memory. What has gone unused for a second or two is freed.
+    /// Names the passes that draw it, in timings and debuggers. The default is `sprites`.
+    pub fn set_name(&mut self, name: &str) {
+        if self.name != name {
+            self.name = name.to_owned().into();
+        }
+    }
+
+    /// Makes it as [`new`](Self::new) would, but keeps its name and its memory. Memory that has gone unused for a second
+    /// or two is freed.
     pub fn reset(&mut self, background: impl Into<Option<Color>>) {
         if self.sprites.clear() | self.mask_shapes.clear() {
             self.states = vec![State::default()];
             self.masks = Vec::new();
             self.materials = Vec::new();
             self.contents = Vec::new();
+            self.groups = Vec::new();
         }
         self.states.truncate(1);
         self.masks.clear();
         self.materials.clear();
         self.contents.clear();
+        self.groups.clear();
+        self.footing = Footing::NONE;
         self.background = background.into();
         self.threshold = DEFAULT_THRESHOLD;
         self.error = None;
@@ -71,8 +95,17 @@ impl Scene {
     /// Adds a sprite. If the host has no memory for it, drawing the scene reports that.
     #[inline(always)]
     pub fn sprite(&mut self, sprite: Sprite) {
+        self.sprite_standing(sprite, Sprite::foot);
+    }
+
+    /// Adds a sprite that stands where `foot` says. That is asked only while something is being y-sorted.
+    #[inline(always)]
+    pub(super) fn sprite_standing(&mut self, sprite: Sprite, foot: impl FnOnce(&Sprite) -> f32) {
         let (instance, features) = sprite.pack();
         let key = DrawKey { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
+        if self.footing.mode != FootingMode::None {
+            self.note_foot(sprite.layer, key, foot(&sprite));
+        }
         self.sprites.push(instance, sprite.layer, key, features);
     }
 
@@ -82,7 +115,9 @@ impl Scene {
     /// [`Sprite::scale`] scales the corners too. In a sprite too small for its corners, they shrink to fit.
     pub fn nine_slice(&mut self, sprite: Sprite, center: Rect) {
         match sprite.nine_slices(center) {
-            Ok(slices) => self.extend(slices),
+            Ok(slices) => {
+                slices.for_each(|slice| self.sprite_standing(slice, |_| sprite.foot()));
+            }
             Err(error) => self.fail(error),
         }
     }
@@ -109,7 +144,17 @@ impl Scene {
         }
     }
 
-    fn content(&mut self, content: Content, layer: i32) {
+    fn note_foot(&mut self, layer: i32, key: DrawKey, foot: f32) {
+        if self.in_shape {
+            return;
+        }
+        self.footing.lowest = self.footing.lowest.max(foot);
+        if self.footing.mode == FootingMode::Own {
+            self.sprites.stand_next(layer, key, foot);
+        }
+    }
+
+    pub(super) fn content(&mut self, content: Content, layer: i32) {
         self.sprites.push_content(layer, self.states.len() as u32);
         self.states.push(State { content: Some(self.contents.len()), ..self.current() });
         self.contents.push(content);
@@ -190,13 +235,9 @@ impl Scene {
             return add(self);
         };
         mask.spans.start = self.mask_shapes.spans.len();
-        // A state of its own keeps the shape from joining the last span of the shape before it.
-        let resume = std::mem::replace(&mut self.state, self.states.len() as u32);
-        self.states.push(outer);
         self.swap_lists();
-        shape(self);
+        self.apart(outer, shape);
         self.swap_lists();
-        self.state = resume;
         mask.spans.end = self.mask_shapes.spans.len();
         self.masks.push(mask);
         self.with(State { mask: Some(self.masks.len() - 1), ..outer }, add)
@@ -228,9 +269,20 @@ impl Scene {
         }
     }
 
-    fn with<T>(&mut self, state: State, add: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with<T>(&mut self, state: State, add: impl FnOnce(&mut Self) -> T) -> T {
         let resume = self.state;
         self.enter(state);
+        self.resuming(resume, add)
+    }
+
+    /// Like [`with`](Self::with), but what `add` adds shares no span with what comes before or after.
+    pub(super) fn apart<T>(&mut self, state: State, add: impl FnOnce(&mut Self) -> T) -> T {
+        let resume = std::mem::replace(&mut self.state, self.states.len() as u32);
+        self.states.push(state);
+        self.resuming(resume, add)
+    }
+
+    fn resuming<T>(&mut self, resume: u32, add: impl FnOnce(&mut Self) -> T) -> T {
         let result = add(self);
         // `add` may have reset the scene.
         self.state = if (resume as usize) < self.states.len() { resume } else { 0 };

@@ -7,9 +7,15 @@ pub(super) mod text;
 pub(super) mod tiles;
 
 mod builder;
+mod group;
+mod grouping;
 mod mask;
 mod spans;
+mod y_sort;
 
 pub use builder::Scene;
+pub(crate) use group::{Effects, GroupNode};
+pub use group::{Group, GroupBlend};
+pub(crate) use grouping::FARTHEST_REACH;
 pub use mask::Mask;
-pub(crate) use spans::{Content, DrawKey, SpanList, State};
+pub(crate) use spans::{Content, DrawKey, Span, SpanList, State};

@@ -24,6 +24,10 @@ pub(crate) struct State {
     pub scissor: Option<Rect>,
     pub mask: Option<usize>,
     pub material: Option<usize>,
+    /// The innermost group.
+    pub group: Option<usize>,
+    /// Spans that have one number here are sorted among themselves by their feet.
+    pub y_sort: Option<u32>,
     /// A span with this state has no sprites of its own, and stands for that content.
     pub content: Option<usize>,
 }
@@ -51,6 +55,31 @@ pub(crate) enum Content {
     Retained(SharedLayer),
     Buffer(SpriteBuffer),
     Tiles(TileLayer),
+    /// An index of the scene's groups.
+    Group(usize),
+}
+
+/// What becomes of the foot of a sprite that is added now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FootingMode {
+    /// Nothing is being sorted.
+    None,
+    /// The sprite is sorted by it.
+    Own,
+    /// The sprite is part of something that stands as one.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Footing {
+    pub mode: FootingMode,
+    /// The greatest foot so far of the innermost thing that stands as one.
+    pub lowest: f32,
+}
+
+impl Footing {
+    pub const NONE: Self = Self { mode: FootingMode::None, lowest: Self::BEHIND_ALL };
+    pub const BEHIND_ALL: f32 = f32::NEG_INFINITY;
 }
 
 /// What sprites must have in common to be drawn together.
@@ -70,6 +99,17 @@ pub(crate) struct Span {
     pub layer: i32,
     pub key: DrawKey,
     pub features: Features,
+    /// The y in the world at which it stands, if it is y-sorted. Content that was given none has NaN.
+    pub foot: f32,
+}
+
+impl Span {
+    pub(super) fn stand_unless_standing(&mut self, foot: f32) {
+        if self.foot.is_nan() {
+            // `max` turns NaN into a number.
+            self.foot = foot.max(Footing::BEHIND_ALL);
+        }
+    }
 }
 
 /// Sprites in the order that they were added.
@@ -113,6 +153,15 @@ impl SpanList {
         }
         if self.instances.len() < self.instances.capacity() || self.reserve(1) {
             self.instances.push(instance);
+        }
+    }
+
+    /// Makes the next sprite with this layer and key stand at `foot`.
+    #[inline]
+    pub(super) fn stand_next(&mut self, layer: i32, key: DrawKey, foot: f32) {
+        if !self.spans.last().is_some_and(|span| span.foot == foot && span.layer == layer && span.key == key) {
+            self.begin_span(layer, key, Features::empty());
+            self.spans.last_mut().into_iter().for_each(|span| span.stand_unless_standing(foot));
         }
     }
 
@@ -160,7 +209,7 @@ impl SpanList {
     fn begin_span(&mut self, layer: i32, key: DrawKey, features: Features) {
         self.incomplete = self.incomplete || self.spans.try_reserve(1).is_err();
         if !self.incomplete {
-            self.spans.push(Span { start: self.instances.len(), layer, key, features });
+            self.spans.push(Span { start: self.instances.len(), layer, key, features, foot: f32::NAN });
         }
     }
 }

@@ -40,9 +40,9 @@ pub(super) enum Geometry {
 pub struct Sprite {
     pub(super) geometry: Geometry,
     texture: Texture,
-    position: Vec2,
+    pub(super) position: Vec2,
     pub(super) size: Option<Vec2>,
-    scale: Vec2,
+    pub(super) scale: Vec2,
     pub(super) origin: Vec2,
     rotation: f32,
     pub(super) flip: Vec2,

@@ -106,6 +106,12 @@ impl Instance {
         [self.center - reach, self.center + reach]
     }
 
+    /// The y of its bottom edge, as it would be unturned.
+    #[inline]
+    pub fn foot(&self) -> f32 {
+        if self.is_triangle() { self.bounds()[1].y } else { self.center.y + 0.5 * self.size.y.abs() }
+    }
+
     /// Whether the sprite may reach into a box of the world. It is false for a position or a size that is NaN.
     #[inline]
     pub fn touches(&self, [least, greatest]: [Vec2; 2]) -> bool {

@@ -14,6 +14,18 @@ impl Sprite {
         self
     }
 
+    /// The y at which it stands when it is y-sorted.
+    #[inline(always)]
+    pub(crate) fn foot(&self) -> f32 {
+        if let Geometry::Triangle { .. } = self.geometry {
+            return self.pack().0.foot();
+        }
+        let picture = self.packing.map_or(self.source.extent().as_vec2(), |packing| packing.size);
+        let height = self.size.unwrap_or(self.across(picture)).y * self.scale.y;
+        let below_origin = (-self.origin.y * height).max((1.0 - self.origin.y) * height);
+        self.position.y + if below_origin < 0.5 * height.abs() { 0.0 } else { below_origin }
+    }
+
     fn upright_source(&self, packing: Packing) -> Vec2 {
         let size = self.source.extent().as_vec2();
         if packing.turned { Vec2::new(size.y, size.x) } else { size }

@@ -1,7 +1,7 @@
 //! A camera on a particular target.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4};
+use glam::{IVec2, Vec2, Vec4};
 
 use super::camera::{Camera, square_off};
 use super::features::Features;
@@ -111,6 +111,11 @@ impl View {
         let half = pixels.extent().as_vec2() / 2.0;
         let reach = (self.turn.x.abs() * half + self.turn.y.abs() * Vec2::new(half.y, half.x)) / self.zoom;
         Self { bounds: with_margin([center - reach, center + reach], self.zoom), ..*self }
+    }
+
+    /// The same view on a target in which everything lies so many pixels further on.
+    pub fn translated(&self, by: IVec2) -> Self {
+        Self { offset: self.offset + by.as_vec2(), clip: self.clip.translated(by), ..*self }
     }
 
     pub fn for_shader(&self, target: Extent) -> ShaderView {

@@ -10,12 +10,13 @@ use shaderc::ResolvedInclude;
 use crate::error::Result;
 
 /// What any shader may `#include`.
-const LIBRARY: [(&str, &str); 6] = [
+const LIBRARY: [(&str, &str); 7] = [
     ("ashglow/color.glsl", include_str!("../../../shaders/include/ashglow/color.glsl")),
     ("ashglow/instance.glsl", include_str!("../../../shaders/include/ashglow/instance.glsl")),
     ("ashglow/material.glsl", include_str!("../../../shaders/include/ashglow/material.glsl")),
     ("ashglow/raster.glsl", include_str!("../../../shaders/include/ashglow/raster.glsl")),
     ("ashglow/shading.glsl", include_str!("../../../shaders/include/ashglow/shading.glsl")),
+    ("ashglow/sharp.glsl", include_str!("../../../shaders/include/ashglow/sharp.glsl")),
     ("ashglow/view.glsl", include_str!("../../../shaders/include/ashglow/view.glsl")),
 ];
 

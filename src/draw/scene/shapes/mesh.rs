@@ -60,7 +60,7 @@ impl Scene {
             return self
                 .fail(misuse!(OutOfBounds, "a mesh's triangle uses corner {index}, but it has {count} corners"));
         }
-        self.extend(triangles.iter().map(|&triangle| {
+        let triangles = triangles.iter().map(|&triangle| {
             look.apply(match corners {
                 Corners::Textured(texture, corners) => {
                     let (positions, uvs) = look_up(corners, triangle);
@@ -71,7 +71,8 @@ impl Scene {
                     Sprite::triangle(positions, colors)
                 }
             })
-        }));
+        });
+        self.as_one(|scene| scene.extend(triangles));
     }
 }
 

@@ -73,11 +73,12 @@ impl Scene {
     pub fn path(&mut self, path: Path<'_>) {
         let screen = Screen::new(self.current().snapped_camera(), self.viewport());
         let to_world = screen.from_world.inverse();
-        self.extend(path.triangles(&screen).into_iter().map(|triangle| {
+        let triangles = path.triangles(&screen).into_iter().map(|triangle| {
             let corners = triangle.map(|vertex| to_world.transform_point2(vertex.position.as_dvec2()).as_vec2());
             let colors = triangle.map(|vertex| Color::WHITE.with_alpha(vertex.coverage));
             path.look.paint(Sprite::triangle(corners, colors))
-        }));
+        });
+        self.as_one(|scene| scene.extend(triangles));
     }
 }
 

@@ -3,7 +3,7 @@
 //! A layer reaches the screen in one of three ways, which give the same picture:
 //!
 //! - Where every tile fills its cell, a compute shader of the compositor copies each pixel's texel.
-//! - Where tiles overlap, or the layer is turned or masked, `show` adds a sprite for each cell in view.
+//! - Where tiles overlap, or the layer is turned, masked or y-sorted, `show` adds a sprite for each cell in view.
 //! - Where that would be too many sprites, or the target takes no compute shader, a fragment shader searches the cells
 //!   that can reach each pixel.
 
@@ -15,6 +15,7 @@ mod grid;
 mod map;
 mod objects;
 mod show;
+mod standing;
 
 pub use cells::{Cells, Tile};
 pub use data::{

@@ -4,13 +4,21 @@ use glam::{BVec2, Vec2};
 
 use super::data::{MapLayer, MapObject, ObjectShape};
 use super::map::TileMap;
+use super::standing::sort_offset;
 use crate::draw::scene::builder::Scene;
 use crate::draw::sprite::{Look, Sprite, Texture};
 use crate::{Error, Rect};
 
 impl TileMap {
-    /// `look` has the id of the first object.
-    pub(super) fn show_objects(&self, scene: &mut Scene, layer: &MapLayer, objects: &[MapObject], look: Look) {
+    /// `look` has the id of the first object. `drop` is added to the foot of each.
+    pub(super) fn show_objects(
+        &self,
+        scene: &mut Scene,
+        layer: &MapLayer,
+        objects: &[MapObject],
+        look: Look,
+        drop: f32,
+    ) {
         for (object, index) in objects.iter().zip(0..).filter(|(object, _)| object.visible) {
             let look = Look { tint: look.tint.with_alpha(look.tint.a * object.opacity), ..look.nth(index) };
             match &object.shape {
@@ -18,9 +26,15 @@ impl TileMap {
                     let Some(fitted) = self.fit(layer.shown(tile), object.size) else { continue };
                     let corner = (Vec2::Y - anchor) * object.size;
                     let sprite = fitted.sprite(tile, self.data.grid.layout, object.position, corner, object.rotation);
-                    scene.sprite(look.paint(sprite));
+                    scene.sprite_standing(look.paint(sprite), |sprite| {
+                        let of_tile = || sort_offset(&self.data.art(layer.shown(tile))?.properties);
+                        sprite.foot() + sort_offset(&object.properties).or_else(of_tile).unwrap_or(0.0) + drop
+                    });
                 }
-                ObjectShape::Text(text) => self.fonts.show(scene, object, text, look),
+                ObjectShape::Text(text) => {
+                    let foot = object.position.y + object.size.y + sort_offset(&object.properties).unwrap_or(0.0);
+                    scene.standing_at(foot + drop, |scene| self.fonts.show(scene, object, text, look));
+                }
                 _ => {}
             }
         }

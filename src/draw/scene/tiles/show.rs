@@ -10,9 +10,11 @@ use super::data::{LayerContent, MapLayer};
 use super::grid::Layout;
 use super::map::{LoadedLayer, TileMap};
 use super::objects::show_image;
+use super::standing::{Stamps, sort_offset};
 use crate::draw::resident::{LayerFlags, LayerUniforms, SharedMirror, TileLayer};
 use crate::draw::scene::builder::Scene;
 use crate::draw::sprite::{BlendMode, Camera, Look, Sprite, Texture};
+use crate::error::misuse;
 use crate::{Extent, Rect};
 
 /// A sprite costs about what searching one candidate for this many pixels does.
@@ -23,40 +25,70 @@ const FEW_SPRITES: f64 = 4096.0;
 impl Scene {
     /// Adds every visible layer of `map`, as the current camera sees it on a target of this size.
     ///
-    /// To put sprites between the map's layers, give those layers a [sort key](super::LayerStyle::layer).
+    /// To put sprites between the map's layers, add those [one at a time](Self::map_layer), or give them a
+    /// [sort key](super::LayerStyle::layer).
     pub fn tile_map(&mut self, map: &TileMap, target: Extent) {
+        self.map_layers(map, target, |_, _| true);
+    }
+
+    /// Like [`tile_map`](Self::tile_map), for only the layers called `name`. It is a mistake if there are none.
+    pub fn map_layer(&mut self, map: &TileMap, name: &str, target: Extent) {
+        if map.data.layer(name).is_none() {
+            let names: Vec<&str> = map.data.layers.iter().map(|layer| layer.name.as_str()).collect();
+            self.fail(misuse!(OutOfBounds, "the map has no layer {name:?}; it has {names:?}"));
+        }
+        self.map_layers(map, target, |_, layer| layer.name == name);
+    }
+
+    /// Like [`tile_map`](Self::tile_map), for only the layers that `wanted` accepts, given each with its index.
+    pub fn map_layers(&mut self, map: &TileMap, target: Extent, mut wanted: impl FnMut(usize, &MapLayer) -> bool) {
         let camera = self.camera();
         if !camera.is_valid() {
             return;
         }
+        let own_camera = camera;
         let viewport = self.viewport().unwrap_or(target.rect());
         let snapping = self.current().snapping;
         let camera = if snapping { camera.snapped(viewport) } else { camera };
         let center = camera.to_world(viewport.origin() + viewport.extent().as_vec2() / 2.0, viewport);
         let mut look = Look { id: map.first_id.unwrap_or(-1), ..Look::PLAIN };
-        for (layer, loaded) in map.data.layers.iter().zip(&map.layers) {
+        for (index, (layer, loaded)) in map.data.layers.iter().zip(&map.layers).enumerate() {
             let style = layer.style;
             look = Look { tint: style.tint, blend: style.blend, layer: style.layer, ..look };
             // Moving the camera rather than the tiles keeps their corners whole numbers, which neighbours agree on.
             let offset = style.offset + (1.0 - style.parallax) * (center - map.data.parallax_origin);
             let offset = if snapping { camera.snap(offset) } else { offset };
             let camera = Camera { position: camera.position - offset, ..camera };
-            if style.visible {
+            // Tiles that are sorted among sprites share their draws only if they have the very same camera.
+            let camera = if self.is_y_sorting() && offset == Vec2::ZERO { own_camera } else { camera };
+            if style.visible && wanted(index, layer) {
+                let drop = offset.y + sort_offset(&layer.properties).unwrap_or(0.0);
                 self.with_camera(camera, |scene| match (&layer.content, loaded) {
                     _ if !camera.is_valid() => {}
                     (LayerContent::Tiles(cells), LoadedLayer::Tiles(mirror, art)) => {
-                        ShownLayer { map, layer, cells, mirror, art, look }.show(scene, viewport);
+                        ShownLayer { map, layer, cells, mirror, art, look, drop }.show(scene, viewport);
                     }
                     (&LayerContent::Image { repeat, .. }, LoadedLayer::Image(texture)) => {
-                        show_image(scene, texture, repeat, camera.visible(viewport), look);
+                        let view = visible(scene, viewport, 0.0).map(|corner| corner.as_vec2());
+                        scene.standing_at(f32::NEG_INFINITY, |scene| show_image(scene, texture, repeat, view, look));
                     }
-                    (LayerContent::Objects(objects), _) => map.show_objects(scene, layer, objects, look),
+                    (LayerContent::Objects(objects), _) => map.show_objects(scene, layer, objects, look, drop),
                     _ => {}
                 });
             }
             look = look.nth(layer.id_count() as i32);
         }
     }
+}
+
+/// A box in the world that holds `viewport`, what effects read around that, and a margin of so many pixels.
+fn visible(scene: &Scene, viewport: Rect, margin: f32) -> [DVec2; 2] {
+    let camera = scene.camera();
+    // A turned square reaches farther along the world's axes.
+    let overscan = scene.overscan() * if camera.rotation == 0.0 { 1.0 } else { std::f32::consts::SQRT_2 };
+    let margin = f64::from(overscan + margin) / f64::from(camera.zoom);
+    let [least, greatest] = camera.visible(viewport);
+    [least.as_dvec2() - margin, greatest.as_dvec2() + margin]
 }
 
 /// One tile layer on its way into a scene.
@@ -68,6 +100,8 @@ struct ShownLayer<'a> {
     art: &'a LayerArt,
     /// It has the id of the area's first cell.
     look: Look,
+    /// Added to the foot of each tile.
+    drop: f32,
 }
 
 impl ShownLayer<'_> {
@@ -75,9 +109,8 @@ impl ShownLayer<'_> {
         let camera = scene.camera();
         let stride = self.map.data.grid.lattice().stride;
         let reach = self.art.reach.map(|corner| corner.as_dvec2());
-        let margin = DVec2::splat(2.0 / f64::from(camera.zoom) + 1.0);
-        let [least, greatest] = camera.visible(viewport).map(|corner| corner.as_dvec2());
-        let view = [least - margin, greatest + margin];
+        let [least, greatest] = visible(scene, viewport, 2.0);
+        let view = [least - 1.0, greatest + 1.0];
         // The top left corners of the cells whose tiles may be in view.
         let [first, last] = self.corners();
         let low = (view[0] - reach[1]).max(first);
@@ -92,7 +125,7 @@ impl ShownLayer<'_> {
         let state = scene.current();
         let plain = camera.rotation == 0.0 && state.mask.is_none() && self.look.blend == BlendMode::Normal;
         let takes_one_pass = plain && self.art.fills_cells && self.art.bindings.len() == 1;
-        if state.material.is_none() && (too_many || takes_one_pass) {
+        if state.material.is_none() && !scene.is_y_sorting() && (too_many || takes_one_pass) {
             let bounds = [(low + reach[0]).max(view[0]).floor(), (high + reach[1]).min(view[1]).ceil()];
             let layer = self.on_gpu(camera, low, bounds.map(|corner| corner.as_vec2()), sites.ceil() as u64);
             scene.tile_layer(layer, self.look.layer);
@@ -117,6 +150,7 @@ impl ShownLayer<'_> {
         let lattice = grid.lattice();
         let area = self.cells.area();
         let flags = self.flags();
+        let stamps = Stamps { data: &self.map.data, layer: self.layer, cells: self.cells };
         let in_order = |range: RangeInclusive<i32>, backward: LayerFlags| {
             let ends = range.start() + range.end();
             range.map(move |index| if flags.contains(backward) { ends - index } else { index })
@@ -131,7 +165,8 @@ impl ShownLayer<'_> {
                 {
                     let corner = (lattice.corner(site) + DVec2::Y * lattice.cell.y).as_vec2();
                     let look = self.look.nth((cell.y - area.y) * area.width as i32 + cell.x - area.x);
-                    scene.sprite(look.paint(fitted.sprite(tile, grid.layout, corner, Vec2::ZERO, 0.0)));
+                    let sprite = look.paint(fitted.sprite(tile, grid.layout, corner, Vec2::ZERO, 0.0));
+                    scene.sprite_standing(sprite, |_| corner.y + stamps.drop_of(cell) + self.drop);
                 }
             }
         }
