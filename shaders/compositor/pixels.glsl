@@ -10,6 +10,9 @@ const bool UNBOUNDED = (FEATURES & 0x1000u) != 0u;
 // Some blend is not a plain `over` of one premultiplied colour.
 const bool BLENDS = (FEATURES & 0x2000u) != 0u || UNBOUNDED;
 
+// Only subtracting can take a colour below 0, where an 8-bit target stops it.
+const bool HAS_LOWEST = ERASES_OR_SUBTRACTS && SATURATES;
+
 // Records are stored as vectors, because a software driver pays for each load and not for each byte.
 layout(binding = 3) readonly buffer Records {
     uvec4 records[];
@@ -19,11 +22,12 @@ layout(binding = 3) readonly buffer Records {
 // loop as it is if the test is `!=`.
 #define EACH_PIXEL(i) [[unroll]] for (int i = 0; i != PIXELS; i++)
 
-// Any stack of sprites turns what is behind into `min(emission + transmittance * behind, ceiling)`, and so can be built
-// from either end. Without BLENDS, only `emission.rgb` and `transmittance.a` are needed.
+// Any stack of sprites turns what is behind into `max(min(emission + transmittance * behind, ceiling), lowest)`, and so
+// can be built from either end. Without BLENDS, only `emission.rgb` and `transmittance.a` are needed.
 vec4 emission[PIXELS];
 vec4 transmittance[PIXELS];
 vec4 ceiling[PIXELS];
+vec3 lowest[PIXELS];
 int ids[PIXELS];
 ivec2 first_pixel;
 // Whether more sprites can change a colour.
@@ -56,6 +60,7 @@ void begin_pixels(ivec2 first) {
         emission[i] = vec4(0.0);
         transmittance[i] = vec4(real);
         ceiling[i] = vec4(BRIGHTEST);
+        lowest[i] = vec3(0.0);
         ids[i] = pass.target.background_id;
 #ifdef IDS
         unpicked |= uint(real) << i;
@@ -99,12 +104,21 @@ void add_behind(Record record, int i, bool covered, vec4 color) {
     // The blend unit of an 8-bit target clamps its source, and then its result.
     color = UNBOUNDED && SATURATES ? clamp(color, 0.0, 1.0) : color;
     color = covered ? color : vec4(0.0);
+    if (HAS_LOWEST) {
+        lowest[i] = max(lowest[i], min(emission[i].rgb, ceiling[i].rgb));
+    }
     if (SATURATES) {
         ceiling[i] = min(ceiling[i], emission[i] + transmittance[i]);
     }
-    uint mode = (record.flags >> KEY_BLEND_SHIFT) & 3u;
+    uint mode = (record.flags >> KEY_BLEND_SHIFT) & 7u;
     emission[i] += transmittance[i] * emission_of(mode, color);
     transmittance[i] *= transmittance_of(mode, color);
+}
+
+// The same, for a colour that has yet to get its finish. The pixel falls on the sprite at `point`.
+void add_finished(Record record, SpriteFinish finish, int i, bool covered, vec2 point, vec4 color) {
+    vec2 place = place_in_gradient(finish, point / record.half_size);
+    add_behind(record, i, covered, apply_sprite_finish(finish, color, place, first_pixel + offset_of(i)));
 }
 
 // Call it once each pixel has had a sprite.
@@ -129,7 +143,9 @@ void store_pixels() {
         ivec2 pixel = first_pixel + offset_of(i);
         vec4 behind = LOAD ? imageLoad(target_color, pixel) : pass.target.background;
         vec4 plain = vec4(emission[i].rgb, 1.0 - transmittance[i].a) + transmittance[i].a * behind;
-        imageStore(target_color, pixel, BLENDS ? min(emission[i] + transmittance[i] * behind, ceiling[i]) : plain);
+        vec4 blended = min(emission[i] + transmittance[i] * behind, ceiling[i]);
+        blended.rgb = HAS_LOWEST ? max(blended.rgb, lowest[i]) : blended.rgb;
+        imageStore(target_color, pixel, BLENDS ? blended : plain);
 #ifdef IDS
         if (!LOAD || (unpicked & (1u << i)) == 0u) {
             imageStore(target_ids, pixel, ivec4(ids[i]));
@@ -141,9 +157,11 @@ void store_pixels() {
 // Shades a sprite through the sampler, just as the raster path does, and puts it behind all the pixels.
 void add_sampled(Record record) {
     Paint paint = paint_of(record);
-    vec4 tint = unpack_tint(record.tint);
+    vec4 tint = unpack_tint(record.tint, record.flags);
+    SpriteFinish finish = load_sprite_finish(record.tint, record.flags);
     EACH_PIXEL(i) {
         vec2 point = point_of(record, i);
-        add_behind(record, i, covers_pixel(record, i, point), shade(texels, pass.target.texel_size, paint, tint, point));
+        vec4 color = shade_by_palette(texels, pass.target.texel_size, paint, finish, tint, point);
+        add_finished(record, finish, i, covers_pixel(record, i, point), point, color);
     }
 }

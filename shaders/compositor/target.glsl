@@ -1,4 +1,4 @@
-// What every compute shader that draws has: the target, the texture, and what lies behind.
+// What every compute shader that draws has: the target, the texture, the finishes, and what lies behind.
 //
 // build.rs compiles each includer with and without HALF, for a target of half floats, and IDS.
 
@@ -32,6 +32,9 @@ const float OPAQUE = 1.0 / 1024.0;
 layout(binding = 1, r32i) uniform iimage2D target_ids;
 #endif
 layout(binding = 2) uniform sampler2DArray texels;
+// After every includer's own.
+#define SPRITE_FINISHES binding = 8
+#include "ashglow/finish.glsl"
 
 // Like `unpackUnorm4x8`, with one shift in place of three.
 vec4 unpack_texel(uint texel) {

@@ -37,6 +37,7 @@ layout(binding = 7, rgba32ui) uniform readonly uimage2DArray gather_atlas;
 TargetConstants target;
 View view;
 vec4 tint;
+SpriteFinish finish;
 
 // All that is the same across one cell.
 struct Cell {
@@ -60,6 +61,7 @@ Cell look_up(ivec2 site) {
 
 // `color` is clear for a cell that is not shown.
 void store(ivec2 pixel, Cell cell, vec4 color) {
+    color = apply_sprite_finish(finish, color, vec2(0.0), pixel);
     imageStore(target_color, pixel, over(color, LOAD ? imageLoad(target_color, pixel) : target.background));
 #ifdef IDS
     bool picked = cell.shown && color.a >= target.threshold;
@@ -141,7 +143,8 @@ void sweep(ivec2 site, ivec2 first, ivec2 end) {
 void main() {
     target = pass.target;
     view = pass.view;
-    tint = unpack_tint(layer.tint);
+    tint = unpack_tint(layer.tint, layer.finish_key);
+    finish = load_sprite_finish(layer.tint, layer.finish_key);
 
     ivec2 first = pass.area.xy + ivec2(gl_WorkGroupID.xy) * pass.block;
     ivec2 end = min(first + pass.block, pass.area.zw);

@@ -1,5 +1,7 @@
 // Looks for one pixel of a sprite that would take its id if nothing lay over it.
 #include "../sprite/triangle.glsl"
+#define SPRITE_FINISHES binding = 6
+#include "ashglow/finish.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -24,6 +26,7 @@ layout(push_constant) uniform Search {
     uint sprite_count;
     uint first_answer;
     uint stencil_level;
+    uint first_finish;
 } search;
 
 // No invocation looks at more pixels than this, since a driver may limit the turns of a shader's loops.
@@ -38,6 +41,7 @@ struct Figure {
     Corner a, b, c;
     mat2 to_shares;
     Paint paint;
+    SpriteFinish finish;
     // The pixels to look at.
     ivec2 first;
     ivec2 size;
@@ -47,11 +51,12 @@ struct Figure {
 };
 
 Figure figure_of(uint index) {
-    Instance sprite = sprites[search.first_sprite + index];
+    Instance sprite = renumbered(sprites[search.first_sprite + index], search.first_finish);
     TextureRow row = rows[sprite.key & KEY_SLOT];
     Figure figure;
     figure.is_triangle = is_triangle(sprite);
     figure.record = place(sprite, row, search.view);
+    figure.finish = load_sprite_finish(sprite.tint, sprite.key);
     figure.a = corner_of(sprite, row, search.view, 0);
     figure.b = corner_of(sprite, row, search.view, 1);
     figure.c = corner_of(sprite, row, search.view, 2);
@@ -86,15 +91,19 @@ Figure figure_of(uint index) {
 bool takes(Figure figure, int at) {
     ivec2 pixel = figure.first + ivec2(at % figure.size.x, at / figure.size.x);
     vec2 point = point_at(figure.record, pixel);
-    vec4 tint = unpack_tint(figure.record.tint);
+    vec4 tint = unpack_tint(figure.record.tint, figure.record.flags);
+    vec2 on_sprite = point / figure.record.half_size;
     bool covered = covers(figure.record, pixel, point, search.view.slack);
     if (figure.is_triangle) {
         const float SLACK = 1e-5;
         vec2 shares = figure.to_shares * (pixel + 0.5 - figure.a.pixel);
         point = figure.a.point + mat2(figure.b.point - figure.a.point, figure.c.point - figure.a.point) * shares;
         tint = figure.a.tint + mat2x4(figure.b.tint - figure.a.tint, figure.c.tint - figure.a.tint) * shares;
+        on_sprite = figure.a.world + mat2(figure.b.world - figure.a.world, figure.c.world - figure.a.world) * shares;
         covered = min(shares.x, shares.y) >= -SLACK && shares.x + shares.y <= 1.0 + SLACK;
     }
-    return covered && shade(texels, search.texel_size, figure.paint, tint, point).a >= search.threshold
+    vec4 color = shade_by_palette(texels, search.texel_size, figure.paint, figure.finish, tint, point);
+    color = apply_sprite_finish(figure.finish, color, place_in_gradient(figure.finish, on_sprite), pixel);
+    return covered && color.a >= search.threshold
         && (search.stencil_level == 0u || texelFetch(stencil, pixel, 0).x + 1u == search.stencil_level);
 }

@@ -19,6 +19,7 @@ layout(location = 7) out int id;
 const float CANDIDATE_MARGIN = 1.0 / 64.0;
 
 bool picked = false;
+SpriteFinish finish;
 
 ivec2 cell_of(ivec2 site) {
     if (layer_has(ISOMETRIC)) {
@@ -45,7 +46,8 @@ void add_site(ivec2 site, ivec2 pixel) {
     bool covered = layer_has(FILLS_CELLS) || covers(record, pixel, point, sprite_draw.view.slack);
     if (covered && is_tile_shown(tile, sprite, row)) {
         Paint paint = paint_of(record, unpack_pair(row.size));
-        vec4 found = shade(texels, sprite_draw.texel_size, paint, unpack_tint(layer.tint), point);
+        vec4 found = shade(texels, sprite_draw.texel_size, paint, unpack_tint(layer.tint, layer.finish_key), point);
+        found = apply_sprite_finish(finish, found, vec2(0.0), pixel);
         color = over(color, found);
         if (!picked && reaches_threshold(found.a)) {
             picked = true;
@@ -64,6 +66,7 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec2 point = point_in_layer(sprite_draw.view, pixel);
     ivec2 only_site = site_at(sprite_draw.view, pixel);
+    finish = load_sprite_finish(layer.tint, layer.finish_key);
     color = vec4(0.0);
     id = -1;
     // The column and the row of the last rank.

@@ -30,13 +30,19 @@ const uint RECORD_FLIP_X = 1u << 20;
 const uint RECORD_FLIP_Y = 1u << 21;
 const uint RECORD_SHARP = 1u << 22;
 // These bits are where an instance's key has them.
-const uint RECORD_FROM_KEY = KEY_PICK_THROUGH | (3u << KEY_BLEND_SHIFT);
+const uint RECORD_FROM_KEY = KEY_HAS_FINISH | KEY_PICK_THROUGH | (7u << KEY_BLEND_SHIFT);
 
 // How far a box's anti-aliased edge reaches, in pixels. At just under a half, a box on whole pixels covers no others.
 const float BOX_MARGIN = 0.5 - 1.0 / 1024.0;
 
 uint pack_pair(ivec2 pair) {
     return uint(pair.x) | (uint(pair.y) << 16);
+}
+
+// The sprite with the number that its finish has in the draw's table, where its own list starts at `first_finish`.
+Instance renumbered(Instance sprite, uint first_finish) {
+    sprite.tint += has_sprite_finish(sprite.key) ? first_finish : 0u;
+    return sprite;
 }
 
 bool has(Record record, uint flag) {

@@ -23,6 +23,7 @@ layout(binding = LAYER) uniform Layer {
     int first_id;
     uint binding;
     uint tint;
+    uint finish_key;
 } layer;
 
 const uint FILLS_CELLS = 1u;

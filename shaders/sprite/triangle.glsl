@@ -6,6 +6,7 @@ struct Corner {
     // In texels from the texture's centre.
     vec2 point;
     vec4 tint;
+    vec2 world;
 };
 
 bool is_triangle(Instance sprite) {
@@ -21,7 +22,8 @@ Corner corner_of(Instance sprite, TextureRow row, View view, int index) {
     vec2 position = index == 0 ? sprite.center : index == 1 ? sprite.size : last;
     uint value = index == 0 ? sprite.source.x : index == 1 ? sprite.source.y : sprite.depth;
     precise vec2 from_anchor = position - view.anchor;
-    Corner corner = Corner(to_pixels(view, to_view(view, from_anchor)), vec2(0.0), unpack_tint(sprite.tint));
+    vec4 tint = unpack_tint(sprite.tint, sprite.key);
+    Corner corner = Corner(to_pixels(view, to_view(view, from_anchor)), vec2(0.0), tint, position);
     if (shape_of(sprite) == SHAPE_TRIANGLE) {
         corner.tint *= unpack_tint(value);
     } else {

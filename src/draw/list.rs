@@ -13,7 +13,9 @@ use super::resident::{LayerUniforms, Material, SyncedTextures, Textures};
 use super::scene::{Effects, GroupBlend, Mask};
 use super::sprite::{BlendMode, Features, Instance, ShaderView, View};
 use crate::error::ensure;
-use crate::gpu::{Binding, Buffer, Format, Framebuffer, Image, ImageRegion, Numeric, Sampler, Target, Wrap};
+use crate::gpu::{
+    Binding, Buffer, BufferSlice, Format, Framebuffer, Image, ImageRegion, Numeric, Sampler, Target, Wrap,
+};
 use crate::{Color, Extent, Rect, Result};
 
 #[derive(Clone)]
@@ -33,6 +35,7 @@ pub(super) struct DrawList<'a> {
     /// The items that are the masks' shapes.
     pub mask_shapes: &'a [Item],
     pub instances: HostInstances<'a>,
+    pub finishes: Finishes<'a>,
     pub synced: SyncedTextures,
     /// What the host knows of the textures.
     pub textures: &'a Textures,
@@ -47,10 +50,28 @@ impl DrawList<'_> {
         item.view.for_shader(self.extent())
     }
 
+    /// The table of finishes. Where no sprite has one, shaders do not read it, and the textures' table stands in.
+    pub fn finishes_binding(&self) -> Binding<'_> {
+        self.finishes.rows.map_or((&self.synced.table).into(), Binding::from)
+    }
+
     /// Whether the threshold is so low that even a transparent texel gives its id.
     pub fn picks_transparent(&self) -> bool {
         self.threshold < 1e-3
     }
+}
+
+/// The finishes of all of a list's sprites.
+#[derive(Clone, Copy)]
+pub(super) struct Finishes<'a> {
+    /// What shaders read, if there are any.
+    pub rows: Option<BufferSlice<'static>>,
+    /// What each needs. It has `TRANSLUCENT` only if it can make an opaque pixel less so.
+    pub features: &'a [Features],
+}
+
+impl Finishes<'_> {
+    pub const NONE: Self = Self { rows: None, features: &[] };
 }
 
 /// A target, and which of its attachments sprites write.
@@ -149,6 +170,8 @@ pub(super) struct Item {
     pub texels: Texels,
     /// All that its shaders need, for the camera and the target too.
     pub features: Features,
+    /// Added to the number of each of its sprites' finishes, to find that among the list's.
+    pub first_finish: u32,
     pub kind: ItemKind,
 }
 
@@ -269,6 +292,12 @@ impl Item {
         self.sprites()?.material.as_ref()
     }
 
+    /// How far in the world its material's margin reaches past the bounds of any of `sprites`.
+    pub fn overhang(&self, sprites: &[Instance]) -> f32 {
+        let Some(material) = self.material().filter(|material| material.margin > 0.0) else { return 0.0 };
+        material.overhang(sprites.iter().map(Instance::texel_side).fold(0.0, f32::max), self.view.zoom)
+    }
+
     /// The range of its instances within their source. That of any other kind is empty.
     pub fn range(&self) -> Range<usize> {
         self.sprites().map_or(0..0, |sprites| sprites.range.clone())
@@ -314,14 +343,10 @@ impl Item {
             (InstanceSource::Device { buffer: a, .. }, InstanceSource::Device { buffer: b, .. }) => a.raw() == b.raw(),
             _ => false,
         };
-        let same_material = match (&own.material, &others.material) {
-            (Some(a), Some(b)) => a.is(b),
-            (a, b) => a.is_none() && b.is_none(),
-        };
         same_source
             && own.range.end == others.range.start
-            && same_material
-            && (self.view, self.mask) == (next.view, next.mask)
+            && own.material == others.material
+            && (self.view, self.mask, self.first_finish) == (next.view, next.mask, next.first_finish)
             && self.texels.image == next.texels.image
             && self.texels.wrap == next.texels.wrap
     }

@@ -61,4 +61,4 @@ pub use scene::tiles::{
     Properties, Property, Stagger, Tile, TileArt, TileMap,
 };
 pub use scene::{Group, GroupBlend, Mask, Scene};
-pub use sprite::{BlendMode, Camera, Sprite, Texture, TextureDesc};
+pub use sprite::{BlendMode, Camera, Gradient, Palette, Sprite, Texture, TextureDesc};

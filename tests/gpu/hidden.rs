@@ -12,7 +12,7 @@ use crate::materials::material;
 use crate::support::*;
 
 /// Draws `scene`, and returns the visible ids in `rect` and then all of them.
-fn pick(gpu: &mut Gpu, picker: &mut Picker, canvas: &Canvas, scene: &Scene, rect: Rect) -> Result<[Vec<i32>; 2]> {
+pub fn pick(gpu: &mut Gpu, picker: &mut Picker, canvas: &Canvas, scene: &Scene, rect: Rect) -> Result<[Vec<i32>; 2]> {
     let mut frame = gpu.queue.begin_frame()?;
     gpu.painter.draw(&mut frame, canvas, scene)?;
     let all = picker.all(&mut frame, &mut gpu.painter, canvas, scene, rect)?;

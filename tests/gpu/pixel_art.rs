@@ -83,7 +83,7 @@ fn assert_same(got: &Picture, wanted: &Picture, name: &str) {
 type Adder<'a> = &'a dyn Fn(&mut Scene);
 
 /// Scenes that all show `sprites`, each by other code: in the scene, retained, in a buffer, and with a material or a mask.
-fn ways(gpu: &Gpu, camera: Camera, sprites: &[Sprite], plain: &Material) -> Result<Vec<(&'static str, Scene)>> {
+pub fn ways(gpu: &Gpu, camera: Camera, sprites: &[Sprite], plain: &Material) -> Result<Vec<(&'static str, Scene)>> {
     let mut retained = Retained::new();
     sprites.iter().try_for_each(|&sprite| retained.insert(sprite).map(drop))?;
     let buffer = SpriteBuffer::new(&gpu.device, sprites.iter().copied())?;
@@ -104,7 +104,7 @@ fn ways(gpu: &Gpu, camera: Camera, sprites: &[Sprite], plain: &Material) -> Resu
     Ok(ways.map(scene_of).into())
 }
 
-fn plain_material() -> Result<Material> {
+pub fn plain_material() -> Result<Material> {
     material("vec4 material(vec4 color) { return color; }", &[])
 }
 

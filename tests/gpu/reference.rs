@@ -3,8 +3,8 @@
 //! A device may move an edge by a subpixel step, and rounds after each blend. So the reference carries a range for each
 //! pixel, which is a single value wherever neither can matter.
 
-use ashglow::draw::{BlendMode, Camera, Scene, Sprite, Texture, TextureDesc};
-use ashglow::glam::{Vec2, Vec4, vec2};
+use ashglow::draw::{BlendMode, Camera, Gradient, Palette, Scene, Sprite, Texture, TextureDesc};
+use ashglow::glam::{Vec2, Vec3, Vec4, vec2};
 use ashglow::gpu::Filter;
 use ashglow::{Bitmap, Color, Extent, Rect, Result};
 use fastrand::Rng;
@@ -49,12 +49,13 @@ impl Art {
     }
 
     /// `footprint` is how much of the source one pixel spans each way.
-    fn sample(&self, source: Rect, uv: Vec2, footprint: Vec2) -> Vec4 {
+    fn sample(&self, source: Rect, uv: Vec2, footprint: Vec2, swaps: &[[[u8; 4]; 2]]) -> Vec4 {
         let (first, size) = (source.origin(), source.extent().as_vec2());
         let texel = |at: Vec2| {
             let at = at.clamp(first, first + size - 1.0);
-            Vec4::from(self.texels[(at.y as u32 * self.texture.extent().width + at.x as u32) as usize].map(f32::from))
-                / 255.0
+            let own = self.texels[(at.y as u32 * self.texture.extent().width + at.x as u32) as usize];
+            let shown = swaps.iter().find(|[from, _]| *from == own).map_or(own, |&[_, to]| to);
+            Vec4::from(shown.map(f32::from)) / 255.0
         };
         let point = first + uv * size;
         if self.filter == Filter::Nearest {
@@ -66,6 +67,66 @@ impl Art {
         let weight = if self.filter == Filter::Sharp { covered } else { weight };
         let row = |y: f32| texel(corner + vec2(0.0, y)).lerp(texel(corner + vec2(1.0, y)), weight.x);
         row(0.0).lerp(row(1.0), weight.y)
+    }
+}
+
+pub struct Swaps {
+    palette: Palette,
+    /// Premultiplied.
+    pairs: Vec<[[u8; 4]; 2]>,
+}
+
+impl Swaps {
+    /// Swaps about half of the opaque colours of `arts`, a few of them for transparent.
+    pub fn random(gpu: &mut Gpu, rng: &mut Rng, arts: &[Art]) -> Result<Self> {
+        let opaque = arts.iter().flat_map(|art| &art.texels).filter(|texel| texel[3] == 255);
+        let swap = |&from: &[u8; 4]| {
+            let to = if rng.u8(..8) == 0 { [0; 4] } else { [rng.u8(..), rng.u8(..), rng.u8(..), 255] };
+            [from, to]
+        };
+        let pairs: Vec<_> = opaque.step_by(2).take(1000).map(swap).collect();
+        let colors: Vec<_> = pairs.iter().map(|pair| pair.map(Color::from).into()).collect();
+        Ok(Self { palette: gpu.painter.add_palette(&colors)?, pairs })
+    }
+}
+
+pub struct Ramp {
+    pub gradient: Gradient,
+    stops: Vec<(f32, Color)>,
+}
+
+impl Ramp {
+    pub fn random(gpu: &mut Gpu, rng: &mut Rng, count: usize) -> Result<Self> {
+        let stop = |index: usize| {
+            let alpha = if rng.bool() { 1.0 } else { rng.f32() };
+            ((index as f32 + 0.5 * rng.f32()) / count as f32, Color::rgba(rng.f32(), rng.f32(), rng.f32(), alpha))
+        };
+        let stops: Vec<_> = (0..count).map(stop).collect();
+        Ok(Self { gradient: gpu.painter.add_gradient(&stops)?, stops })
+    }
+
+    /// The premultiplied colour.
+    pub fn at(&self, offset: f32) -> Vec4 {
+        let next = self.stops.partition_point(|&(at, _)| at < offset);
+        let [(start, from), (end, to)] = [next.max(1) - 1, next.min(self.stops.len() - 1)].map(|at| self.stops[at]);
+        let share = if end > start { (offset - start) / (end - start) } else { 0.0 };
+        Vec4::from(from.premultiplied()).lerp(to.premultiplied().into(), share)
+    }
+}
+
+/// A gradient from one point to another, or around the first and through the second.
+#[derive(Clone, Copy)]
+pub struct Fill<'a> {
+    pub ramp: &'a Ramp,
+    pub from: Vec2,
+    pub to: Vec2,
+    pub radial: bool,
+}
+
+impl Fill<'_> {
+    fn at(&self, point: Vec2) -> Vec4 {
+        let [way, whole] = [point, self.to].map(|point| point - self.from);
+        self.ramp.at(if self.radial { way.length() / whole.length() } else { way.dot(whole) / whole.length_squared() })
     }
 }
 
@@ -84,6 +145,12 @@ pub struct Quad<'a> {
     pub layer: i32,
     pub id: i32,
     pub pick_through: bool,
+    /// Multiplies the tint's red, green and blue.
+    pub gain: f32,
+    pub added: Color,
+    pub flash: (Color, f32),
+    pub swaps: Option<&'a Swaps>,
+    pub fill: Option<Fill<'a>>,
 }
 
 impl<'a> Quad<'a> {
@@ -102,28 +169,55 @@ impl<'a> Quad<'a> {
             layer: 0,
             id,
             pick_through: false,
+            gain: 1.0,
+            added: Color::BLACK,
+            flash: (Color::WHITE, 0.0),
+            swaps: None,
+            fill: None,
         }
     }
 
     pub fn sprite(&self) -> Sprite {
         let sprite = Sprite::new(&self.art.texture).source(self.source).at(self.position).size(self.size);
         let sprite = sprite.origin(self.origin).rotation(self.rotation).flip(self.flip[0], self.flip[1]);
-        let sprite = sprite.transposed(self.transposed).tint(self.tint).blend(self.blend).layer(self.layer).id(self.id);
+        let sprite =
+            sprite.transposed(self.transposed).tint(self.color()).blend(self.blend).layer(self.layer).id(self.id);
+        let sprite = sprite.add_color(self.added).flash(self.flash.0, self.flash.1);
+        let sprite = self.swaps.map_or(sprite, |swaps| sprite.palette(&swaps.palette));
+        let sprite = self.fill.map_or(sprite, |Fill { ramp, from, to, radial }| match radial {
+            true => sprite.radial_gradient(&ramp.gradient, from, from.distance(to)),
+            false => sprite.linear_gradient(&ramp.gradient, from, to),
+        });
         if self.pick_through { sprite.pick_through() } else { sprite }
+    }
+
+    fn color(&self) -> Color {
+        let Color { r, g, b, a } = self.tint.into();
+        Color::rgba(r * self.gain, g * self.gain, b * self.gain, a)
+    }
+
+    fn is_recolored(&self) -> bool {
+        self.gain != 1.0 || self.added != Color::BLACK || self.flash.1 > 0.0 || self.fill.is_some()
     }
 
     /// The premultiplied colour at a point of the world, or `None` outside the quad.
     fn shade(&self, world: Vec2, zoom: f32) -> Option<Vec4> {
-        let mut uv = Vec2::from_angle(-self.rotation).rotate(world - self.position) / self.size + self.origin;
+        let local = Vec2::from_angle(-self.rotation).rotate(world - self.position);
+        let mut uv = local / self.size + self.origin;
         if uv.min_element() < 0.0 || uv.max_element() >= 1.0 {
             return None;
         }
         uv = Vec2::select(self.flip.into(), 1.0 - uv, uv);
         let across = |v: Vec2| if self.transposed { vec2(v.y, v.x) } else { v };
-        Some(
-            self.art.sample(self.source, across(uv), across((self.size * zoom).recip()))
-                * Vec4::from(Color::from(self.tint).premultiplied()),
-        )
+        let swaps = self.swaps.map_or(&[][..], |swaps| &swaps.pairs);
+        let texel = self.art.sample(self.source, across(uv), across((self.size * zoom).recip()), swaps);
+        let color =
+            texel * self.fill.map_or(Vec4::ONE, |fill| fill.at(local)) * Vec4::from(self.color().premultiplied());
+        let rgb_of = |color: Color| Vec3::new(color.r, color.g, color.b);
+        let rgb = (color.truncate() + rgb_of(self.added) * color.w).lerp(rgb_of(self.flash.0) * color.w, self.flash.1);
+        // A surface is no brighter than white, but light may be.
+        let is_light = matches!(self.blend, BlendMode::Add | BlendMode::Subtract);
+        Some(rgb.min(Vec3::splat(if is_light { 1.0 } else { color.w })).extend(color.w))
     }
 
     fn blend(&self, source: Vec4, under: Vec4) -> Vec4 {
@@ -132,6 +226,8 @@ impl<'a> Quad<'a> {
             BlendMode::Add => (source + under).min(Vec4::ONE),
             BlendMode::Multiply => (under * (source + 1.0 - source.w)).with_w(under.w),
             BlendMode::Screen => source + under * (1.0 - source),
+            BlendMode::Erase => under * (1.0 - source.w),
+            BlendMode::Subtract => (under - source.with_w(0.0)).max(Vec4::ZERO),
         }
     }
 }
@@ -155,12 +251,15 @@ pub fn check(picture: &Picture, background: Color, camera: Camera, quads: &[Quad
             }
             let colors = colors.map(Option::unwrap_or_default);
             let filtered = if quad.art.filter == Filter::Nearest { 0.0 } else { FILTER_ERROR };
-            let exact = quad.tint == [255; 4] && colors.iter().all(|color| color.w == 0.0 || color.w == 1.0);
+            let dither = if quad.fill.is_some() { 0.6 } else { 0.0 };
+            let filtered = (filtered + dither) * (quad.gain + f32::from(quad.added != Color::BLACK));
+            let is_plain = quad.tint == [255; 4] && !quad.is_recolored();
+            let exact = is_plain && colors.iter().all(|color| color.w == 0.0 || color.w == 1.0);
             // The source is rounded to the target's precision before the blend, and the result after it.
             let rounding = match quad.blend {
                 BlendMode::Normal if exact => 0.01,
                 // A GPU rounds to a level only to within a tenth of one.
-                BlendMode::Normal if quad.tint == [255; 4] => 0.6,
+                BlendMode::Normal if is_plain => 0.6,
                 BlendMode::Multiply => 2.0,
                 _ => 1.5,
             };

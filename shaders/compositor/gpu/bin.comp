@@ -15,6 +15,7 @@ layout(push_constant) uniform Bin {
     uint instance_count;
     uint first_block;
     uint block_capacity;
+    uint first_finish;
 } bin;
 
 layout(binding = 0) readonly buffer Instances {
@@ -38,7 +39,7 @@ shared uint lines[LINES * 4];
 // Stores the sprite's record, and returns its first and last tiles. If it is not seen, they are out of order.
 ivec4 store_record(Instance sprite, uint at) {
     TextureRow row = rows[sprite.key & KEY_SLOT];
-    Record record = place(sprite, row, bin.view);
+    Record record = place(renumbered(sprite, bin.first_finish), row, bin.view);
     if (!is_shown(sprite, row, bin.view) || is_empty(record)) {
         return ivec4(1, 1, 0, 0);
     }

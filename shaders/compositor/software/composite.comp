@@ -43,6 +43,10 @@ uvec4 gather(Record record, ivec2 texel) {
     return imageLoad(gather_atlas, ivec3(texel + 1, record.flags & RECORD_LAYER));
 }
 
+uint swapped(SpriteFinish finish, uint texel) {
+    return finish_has_palette(finish) ? swap_by_palette(finish, texel) : texel;
+}
+
 // Mixes 2 by 2 texels by 8-bit fractions, as a GPU's sampler does, two channels at a time.
 vec4 filter_linear(uvec4 four, uvec2 fraction) {
     uint both = (fraction.x * fraction.y + 128u) >> 8;
@@ -65,14 +69,15 @@ uvec4 gather_blit(Record record, ivec2 steps) {
 // A blit is all that one tile needs of a sprite that is drawn texel for pixel. src/draw/compositor/software/blit.rs
 // describes its words.
 void add_blit(uvec4 blit, ivec2 in_tile) {
-    uint flags = (blit.x & 0xffff0000u) | (blit.x >> 28);
+    uint flags = (blit.x & 0xffff0000u) | (blit.x >> 30);
     Record record = to_record(uvec4(0u, 0u, blit.y, flags), uvec4(0u, blit.zw, 0u), uvec4(0u), uvec4(0u));
     uvec4 both[2] = {gather_blit(record, in_tile), gather_blit(record, in_tile + offset_of(4))};
-    vec4 tint = unpack_tint(record.tint);
+    vec4 tint = unpack_tint(record.tint, record.flags);
+    SpriteFinish finish = load_sprite_finish(record.tint, record.flags);
     EACH_PIXEL(i) {
         ivec2 column_and_row = ivec2(1, 256) << (in_tile + offset_of(i));
-        vec4 color = shade_texel(unpack_texel(both[i / 4][i % 4]), paint_of(record), tint, vec2(0.0));
-        add_behind(record, i, (~blit.x & (column_and_row.x | column_and_row.y)) == 0u, color);
+        vec4 color = shade_texel(unpack_texel(swapped(finish, both[i / 4][i % 4])), paint_of(record), tint, vec2(0.0));
+        add_finished(record, finish, i, (~blit.x & (column_and_row.x | column_and_row.y)) == 0u, vec2(0.0), color);
     }
 }
 
@@ -90,15 +95,20 @@ void add_scaled(Record record) {
     // The filter measures from texel centres, and rounds its fractions to the nearest 256th.
     vec2 filter_center = intBitsToFloat(first) + record.half_size - (0.5 - 1.0 / 512.0);
     Paint shifted = Paint(intBitsToFloat(ivec4(first, last)), record.half_size, PAINT_NEAREST, 0u, 0.0, vec2(1.0));
-    vec4 tint = unpack_tint(record.tint);
+    vec4 tint = unpack_tint(record.tint, record.flags);
+    SpriteFinish finish = load_sprite_finish(record.tint, record.flags);
     EACH_PIXEL(i) {
         vec2 point = point_of(record, i);
         vec2 position = linear ? filter_center + sharpened_point(paint, point) : nearest_texel_center(shifted, point);
         ivec2 fixed_point = floatBitsToInt(clamp_to_source_texels(shifted, position));
         uvec4 four = gather(record, (fixed_point >> FRACTION_BITS) & 0xfff);
+        four.x = swapped(finish, four.x);
+        if (FETCH == FETCH_LINEAR) {
+            four.yzw = uvec3(swapped(finish, four.y), swapped(finish, four.z), swapped(finish, four.w));
+        }
         uvec2 fraction = (fixed_point >> (FRACTION_BITS - 8)) & 0xff;
         vec4 texel = FETCH == FETCH_LINEAR ? filter_linear(four, fraction) : unpack_texel(four.x);
-        add_behind(record, i, covers_pixel(record, i, point), shade_texel(texel, paint, tint, point));
+        add_finished(record, finish, i, covers_pixel(record, i, point), point, shade_texel(texel, paint, tint, point));
     }
 }
 

@@ -15,12 +15,12 @@ struct Instance {
 };
 
 const uint KEY_SLOT = 0x1ffffu;
-const uint KEY_TEXTURE = 0xffffffu;
+const uint KEY_TEXTURE = 0x7fffffu;
 const uint KEY_TRANSPOSED = 1u << 24;
 const uint KEY_PICK_THROUGH = 1u << 25;
 const uint KEY_BLEND_SHIFT = 26u;
-const uint KEY_SHAPE_SHIFT = 28u;
-const uint KEY_STANDALONE = 1u << 30;
+const uint KEY_SHAPE_SHIFT = 29u;
+const uint KEY_STANDALONE = 1u << 31;
 
 const uint SHAPE_QUAD = 0u;
 const uint SHAPE_BOX = 1u;

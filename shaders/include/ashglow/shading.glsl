@@ -20,6 +20,11 @@ const bool TEXELS_ARE_LIGHT = (FEATURES & 0x100u) != 0u;
 const bool TARGET_IS_LIGHT = (FEATURES & 0x200u) != 0u;
 const bool MIPMAPPED_FRAMES = (FEATURES & 0x400u) != 0u;
 const bool SHARP_FILTER = (FEATURES & 0x10000u) != 0u;
+const bool FINISHED_SPRITES = (FEATURES & 0x40000u) != 0u;
+
+// With this bit in its key, a sprite has the number of its finish in place of its tint's red, green and blue.
+const uint KEY_HAS_FINISH = 1u << 23;
+const uint TINT_FINISH_NUMBER = 0xffffffu;
 
 // Where a sprite's colour comes from.
 const uint PAINT_LINEAR = 0u;
@@ -214,6 +219,15 @@ float box_coverage(vec4 box, vec2 point) {
 vec4 unpack_tint(uint tint) {
     vec4 straight = unpackUnorm4x8(tint);
     return premultiply(TARGET_IS_LIGHT ? vec4(to_linear(straight.rgb), straight.a) : straight);
+}
+
+bool has_sprite_finish(uint key) {
+    return FINISHED_SPRITES && (key & KEY_HAS_FINISH) != 0u;
+}
+
+// The same for the tint of a sprite with this key, or of a record with these flags.
+vec4 unpack_tint(uint tint, uint key) {
+    return unpack_tint(has_sprite_finish(key) ? tint | TINT_FINISH_NUMBER : tint);
 }
 
 // The sprite's premultiplied colour at `point`, where its texture has `texel`.

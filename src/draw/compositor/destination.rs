@@ -10,6 +10,9 @@ use crate::draw::sprite::{Features, View};
 use crate::gpu::{Binding, Clear, ComputeDesc, ComputePipelineDesc, Dispatch, Format, Frame, Image, Shader, Use};
 use crate::{Color, Result};
 
+/// Where shaders/compositor/target.glsl has the table of finishes.
+const FINISHES_BINDING: usize = 8;
+
 /// The variant of a shader that suits a [`Destination`]. build.rs lists them.
 macro_rules! shader_for {
     ($destination:expr, $path:literal) => {
@@ -140,8 +143,11 @@ impl<'a> Destination<'a> {
 
         let ids = self.list.attachments.ids();
         let own = [self.color.storage(), ids.map_or(Binding::None, Image::storage), self.texels.binding(self.features)];
-        let bindings: SmallVec<[_; 12]> = own.iter().chain(shading.bindings).copied().collect();
-        let own = [Use::write(self.color), Use::sampled(&self.texels.image)].into_iter().chain(ids.map(Use::write));
+        let mut bindings: SmallVec<[_; 12]> = own.iter().chain(shading.bindings).copied().collect();
+        bindings.resize(FINISHES_BINDING, Binding::None);
+        bindings.push(self.list.finishes_binding());
+        let own = [Use::write(self.color), Use::sampled(&self.texels.image), Use::read(&self.list.synced.table)];
+        let own = own.into_iter().chain(ids.map(Use::write));
         let uses: SmallVec<[_; 8]> = own.chain(shading.uses.iter().copied()).collect();
         let dispatch = Dispatch { bindings: &bindings, push, ..Dispatch::groups(x, y, 1) };
         frame.compute(&ComputeDesc { name: "composite", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))
@@ -151,7 +157,10 @@ impl<'a> Destination<'a> {
 /// The most turns of a shader's loops that shading one pixel of one sprite takes, which count against a driver's limit.
 pub(super) fn turns_per_pixel(features: Features) -> u32 {
     // With a loop inside it, the loop over pixels is not unrolled, and takes turns of its own.
-    if features.contains(Features::MIPMAPPED_FRAMES) { Features::UNALIGNED_FRAME_TURNS + 2 } else { 0 }
+    match features.shading_turns() {
+        0 => 0,
+        turns => turns + 2,
+    }
 }
 
 #[cfg(test)]

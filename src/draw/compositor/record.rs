@@ -17,7 +17,7 @@ pub(super) struct Record {
     pub size: u32,
     /// The first of the texels that it may sample, as a pair. A box has the bits of its radius here.
     pub source: u32,
-    /// The atlas layer, the flags below, and the instance's own for blending and picking.
+    /// The atlas layer, the flags below, and the instance's own for its finish, blending and picking.
     pub flags: u32,
     /// How many texels it may sample each way. A box has the bits of its stroke width here.
     pub source_size: u32,
@@ -46,7 +46,7 @@ impl Record {
     pub const FLIP_Y: u32 = 1 << 21;
     pub const SHARP: u32 = 1 << 22;
     /// These bits are where an instance's key has them.
-    pub const FROM_KEY: u32 = Instance::PICK_THROUGH | Instance::BLEND;
+    pub const FROM_KEY: u32 = Instance::HAS_FINISH | Instance::PICK_THROUGH | Instance::BLEND;
 
     #[inline]
     pub fn has(&self, flag: u32) -> bool {

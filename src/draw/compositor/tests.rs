@@ -9,7 +9,9 @@ use super::gpu::bin::add_to_chunk;
 use super::gpu::chunk::{BinnedChunk, ChunkMemory};
 use super::record::Record;
 use super::software::{AlphaTables, Placer};
-use crate::draw::list::{Attachments, DrawList, HostInstances, InstanceSource, Item, ItemKind, Sprites, Texels};
+use crate::draw::list::{
+    Attachments, DrawList, Finishes, HostInstances, InstanceSource, Item, ItemKind, Sprites, Texels,
+};
 use crate::draw::resident::{LayerFlags, LayerUniforms, Textures, slot_of};
 use crate::draw::scene::tiles::Tile;
 use crate::draw::sprite::{
@@ -87,17 +89,20 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
             depth_tested: false,
             texels: Texels { image: synced.atlas.clone(), wrap: Wrap::Clamp },
             features: view.features(Features::BOXES),
+            first_finish: 0,
             kind: ItemKind::Sprites(Sprites { source, range: 0..COUNT, material: None }),
         };
         let list = DrawList {
+            name: "sprites",
             attachments: Attachments::of((&target).into())?,
             background: None,
             threshold: 0.5,
             items: &[],
-            batches: &[],
+            steps: &[],
             masks: &[],
             mask_shapes: &[],
             instances: HostInstances { sprites: &[], mask_shapes: &[] },
+            finishes: Finishes::NONE,
             synced,
             textures: &store,
         };
@@ -108,7 +113,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
         let records = frame.read_buffer(&chunk.records)?;
         frame.submit()?;
 
-        let placer = Placer::new(&view);
+        let placer = Placer::new(&view, 0, &[]);
         for (sprite, wanted) in sprites.iter().zip(records.values::<Record>()?) {
             let Some(placed) = placer.place(sprite, &tables) else {
                 assert_eq!(wanted, Record::default(), "{sprite:?}");
@@ -139,6 +144,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
 fn shaders_have_the_hosts_constants() {
     let sources = [
         include_str!("../../../shaders/include/ashglow/instance.glsl"),
+        include_str!("../../../shaders/include/ashglow/shading.glsl"),
         include_str!("../../../shaders/sprite/record.glsl"),
         include_str!("../../../shaders/sprite/blend.glsl"),
         include_str!("../../../shaders/sprite/tile_layer.glsl"),
@@ -146,6 +152,7 @@ fn shaders_have_the_hosts_constants() {
     ]
     .concat();
     let bits = [
+        ("KEY_HAS_FINISH", Instance::HAS_FINISH),
         ("KEY_TRANSPOSED", Instance::TRANSPOSED),
         ("KEY_PICK_THROUGH", Instance::PICK_THROUGH),
         ("KEY_STANDALONE", Instance::STANDALONE),
@@ -169,6 +176,8 @@ fn shaders_have_the_hosts_constants() {
         ("BLEND_ADD", BlendMode::Add as u32),
         ("BLEND_MULTIPLY", BlendMode::Multiply as u32),
         ("BLEND_SCREEN", BlendMode::Screen as u32),
+        ("BLEND_ERASE", BlendMode::Erase as u32),
+        ("BLEND_SUBTRACT", BlendMode::Subtract as u32),
     ];
     let of_layers = (LayerFlags::all() - LayerFlags::FLIPS).iter_names().map(|(name, flag)| (name, flag.bits()));
     let bits = bits.map(|(name, bit)| format!("const uint {name} = 1u << {};", bit.ilog2()));

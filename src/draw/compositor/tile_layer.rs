@@ -78,7 +78,7 @@ pub(super) fn draw(
         features: item.features,
         constants: &[lookup as u32, lanes, tiles.uniforms.has(LayerFlags::FLIPS).into()],
         bindings: &[table.into(), uniforms.into(), (&tiles.cells).into(), (&tiles.rows).into(), gathered.storage()],
-        uses: &[Use::read(table), Use::read(&tiles.cells), Use::read(&tiles.rows), Use::read(&gathered)],
+        uses: &[Use::read(&tiles.cells), Use::read(&tiles.rows), Use::read(&gathered)],
         push: bytemuck::bytes_of(&push),
         groups: [area.width.div_ceil(block[0]), area.height.div_ceil(block[1])],
     };

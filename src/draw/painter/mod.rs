@@ -2,6 +2,7 @@
 
 mod back_ends;
 mod draw;
+mod lookups;
 mod users;
 
 pub use draw::Painter;

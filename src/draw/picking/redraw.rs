@@ -36,7 +36,7 @@ impl<'a> Redrawer<'a> {
         sprites: &[Instance],
         area: Rect,
     ) -> Result<Vec<IdList>> {
-        let passes = apart(sprites, &item.view, area).into_iter().map(|sprites| {
+        let passes = apart(sprites, &item.view, item.overhang(sprites), area).into_iter().map(|sprites| {
             let range = 0..sprites.len();
             let source = InstanceSource::Shared(sprites.into());
             ItemKind::Sprites(Sprites { source, range, material: item.material().cloned() })
@@ -120,8 +120,9 @@ impl<'a> Redrawer<'a> {
     }
 }
 
-/// Deals the sprites that can be picked in `area` into passes, so that no two in one share a cell of a grid.
-fn apart(sprites: &[Instance], view: &View, area: Rect) -> Vec<Vec<Instance>> {
+/// Deals the sprites that can be picked in `area` into passes, so that no two in one share a cell of a grid. Each
+/// may reach `overhang` past its bounds.
+fn apart(sprites: &[Instance], view: &View, overhang: f32, area: Rect) -> Vec<Vec<Instance>> {
     const CELLS: usize = 128;
     let size = area.extent().as_vec2();
     let cell = |at: Vec2| (at / size * CELLS as f32).as_usizevec2().min([CELLS - 1; 2].into());
@@ -129,9 +130,11 @@ fn apart(sprites: &[Instance], view: &View, area: Rect) -> Vec<Vec<Instance>> {
     let mut passes: Vec<Vec<Instance>> = Vec::new();
     // For each cell, the first pass from which on it is free.
     let mut free = vec![[0; CELLS]; CELLS];
-    for sprite in sprites.iter().filter(pickable).filter(|sprite| sprite.touches(view.bounds)) {
+    for sprite in sprites.iter().filter(pickable).filter(|sprite| sprite.touches(view.widened(overhang).bounds)) {
         // A pixel of margin holds an anti-aliased edge.
-        let [low, high] = view.pixels_under(sprite.bounds()).map(|corner| corner - area.origin());
+        let [least, greatest] = sprite.bounds();
+        let [low, high] =
+            view.pixels_under([least - overhang, greatest + overhang]).map(|corner| corner - area.origin());
         let [low, high] = [low - 1.0, high + 1.0];
         if low.cmpgt(size).any() || high.cmplt(Vec2::ZERO).any() {
             continue;

@@ -34,7 +34,9 @@ const SAMPLING: Features = Features::MIPMAPS
     .union(Features::MIPMAPPED_FRAMES)
     .union(Features::REPEATS)
     .union(Features::SHARP_FILTER)
-    .union(Features::SNAPPED_BOXES);
+    .union(Features::SNAPPED_BOXES)
+    .union(Features::TEXELS_ARE_LIGHT)
+    .union(Features::FINISHES);
 const ALWAYS: Features = Features::ROTATED
     .union(Features::TINTED)
     .union(Features::LINEAR)
@@ -57,6 +59,7 @@ struct Search {
     first_answer: u32,
     /// One more than the stencil holds where the sprites' mask lets them through, or 0 if they have none.
     stencil_level: u32,
+    first_finish: u32,
 }
 
 /// Lists the id of every object of `list` that has a pixel in `rect`.
@@ -136,6 +139,7 @@ impl Searcher<'_> {
             sprite_count,
             first_answer,
             stencil_level,
+            first_finish: item.first_finish,
         };
 
         let table = &self.list.synced.table;
@@ -146,12 +150,12 @@ impl Searcher<'_> {
             stencil.nearest(),
             answers.storage(),
             (&postponed).into(),
+            self.list.finishes_binding(),
         ];
         let mut shared =
             vec![Use::sampled(&item.texels.image), Use::read(table), Use::sampled(&stencil), Use::write(&answers)];
         shared.extend(item.on_device().map(|(buffer, _)| Use::read(buffer)));
-        let has_frames = item.features.contains(Features::MIPMAPPED_FRAMES);
-        let turns_per_pixel = 1 + if has_frames { Features::UNALIGNED_FRAME_TURNS } else { 0 };
+        let turns_per_pixel = 1 + item.features.shading_turns();
         let most_pixels = (frame.device().quirks().loop_turns / turns_per_pixel).min(MOST_PIXELS);
         let constants = &[(ALWAYS | (item.features & SAMPLING)).bits(), most_pixels];
         let mut step = |name: &str, shader: &Shader, groups: Groups<'_>, own: &[Use<'_>]| {
@@ -200,5 +204,5 @@ impl Answers {
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     Search is "Search" in "picking/search_small.comp":
-    view, area, texel_size, threshold, first_sprite, sprite_count, first_answer, stencil_level
+    view, area, texel_size, threshold, first_sprite, sprite_count, first_answer, stencil_level, first_finish
 }

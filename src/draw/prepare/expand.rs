@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::retained::RetainedCuller;
+use super::finishes::FinishTable;
+use super::retained::{RetainedCuller, Visit};
 use super::sort::Run;
 use crate::draw::list::{InstanceSource, Item, ItemKind, Sprites, Texels, Tiles};
 use crate::draw::resident::{LayerFlags, LayerUniforms, Textures, TileLayer};
@@ -41,6 +42,7 @@ pub(super) struct Place {
 #[derive(Default)]
 pub(super) struct Expander {
     retained: RetainedCuller,
+    pub finishes: FinishTable,
     /// The index of the last run's state, and its view. Runs often differ only in their texture.
     last_view: Option<(u32, Option<View>)>,
 }
@@ -52,6 +54,7 @@ struct ItemWriter<'a> {
     view: View,
     mask: Option<usize>,
     depth_tested: bool,
+    first_finish: u32,
     items: &'a mut Vec<Item>,
 }
 
@@ -79,25 +82,34 @@ impl Expander {
         };
         self.last_view = Some((run.key.state, view));
         let Some(view) = view else { return Ok(()) };
-        let mut items =
-            ItemWriter { context, state, view, mask: place.mask, depth_tested: run.key.depth_tested, items };
+        let mut items = ItemWriter {
+            context,
+            state,
+            view,
+            mask: place.mask,
+            depth_tested: run.key.depth_tested,
+            first_finish: 0,
+            items,
+        };
 
         match state.content.map(|index| &context.scene.contents[index]) {
             None => items.add_sprites(run.key.binding, run.features, source, run.range.clone()),
             Some(Content::Retained(layer)) => {
-                let mut layer = layer.lock();
+                let layer = &mut *layer.lock();
+                let material = state.material.map(|index| &context.scene.materials[index]);
+                let overhang = material.map_or(0.0, |material| material.overhang(layer.largest_texel, view.zoom));
                 let is_measured = run.group.is_some() && layer.sprites.len() <= MOST_MEASURED;
-                self.retained.runs(
-                    frame,
-                    &mut layer,
-                    view.bounds,
-                    context.retained_on_host || is_measured,
-                    |run, source| items.add_sprites(run.binding, run.features, source, run.range),
-                )
+                let visit =
+                    Visit { region: view.widened(overhang).bounds, on_host: context.retained_on_host || is_measured };
+                self.retained.runs(frame, layer, visit, &mut self.finishes, |run, source, first_finish| {
+                    items.first_finish = first_finish;
+                    items.add_sprites(run.binding, run.features, source, run.range)
+                })
             }
             Some(Content::Buffer(sprites)) => {
                 let own = sprites.device() == frame.device();
                 ensure!(own, ForeignResource, "a SpriteBuffer is another device's; make it on this one");
+                items.first_finish = self.finishes.append(sprites.finishes())?;
                 let median_area = sprites.median_area();
                 sprites.runs().try_for_each(|(part, run)| {
                     let source = InstanceSource::Device { buffer: part.clone(), blend: run.blend, median_area };
@@ -169,6 +181,7 @@ impl ItemWriter<'_> {
             depth_tested: self.depth_tested,
             texels: Texels { image: image.clone(), wrap },
             features: features | of_camera | self.context.features,
+            first_finish: self.first_finish,
             kind,
         });
         Ok(())

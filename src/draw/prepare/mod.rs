@@ -3,6 +3,7 @@
 
 mod check;
 mod expand;
+mod finishes;
 mod glyph_keys;
 mod offscreen;
 mod overlap;
@@ -63,6 +64,7 @@ impl Preparer {
         request: Request<'a>,
     ) -> Result<DrawList<'a>> {
         self.release();
+        self.tree.expander.finishes.reset(scene.finishes.all.len());
         let Request { attachments, path, retained_on_host, flattens_groups } = request;
         let target = attachments.target;
         let mut features = textures.features_from_updates();
@@ -77,6 +79,8 @@ impl Preparer {
         self.tree.build(frame, &Input { context: &context, runs, instances, longest_side, flattens_groups })?;
         let policy = route::Policy { path, quirks: *frame.device().quirks(), target: target.extent(), textures };
         self.planner.plan(&Setting { frame, scene, attachments, instances, policy }, &mut self.tree)?;
+        let finishes =
+            self.tree.expander.finishes.upload(frame, &scene.finishes.all, &textures.lookups, attachments.color)?;
         Ok(DrawList {
             name: &scene.name,
             attachments,
@@ -87,6 +91,7 @@ impl Preparer {
             masks: &self.tree.masks,
             mask_shapes: &self.tree.mask_shapes,
             instances,
+            finishes,
             synced,
             textures,
         })

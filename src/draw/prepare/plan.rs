@@ -210,6 +210,7 @@ impl Planner {
             depth_tested: false,
             texels: Texels { image: color_of(&sheets.pictures), wrap: Wrap::Clamp },
             features: Features::TRANSLUCENT,
+            first_finish: 0,
             kind: ItemKind::Group(picture),
         }));
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::finishes::FinishTable;
 use crate::Result;
 use crate::draw::list::InstanceSource;
 use crate::draw::resident::{PAGE_LEN, RetainedLayer, StyleRun};
@@ -13,6 +14,15 @@ use crate::gpu::{Buffer, ComputeDesc, ComputePipelineDesc, Dispatch, Frame, Use,
 
 /// The workgroup of shaders/prepare/copy_visible.comp.
 const GROUP: usize = 64;
+
+/// What is wanted of a layer.
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    /// A box of the world.
+    pub region: [Vec2; 2],
+    /// Whether the host will look at the sprites.
+    pub on_host: bool,
+}
 
 #[derive(Default)]
 pub(super) struct RetainedCuller {
@@ -30,23 +40,35 @@ impl RetainedCuller {
         self.device_copies.taken = 0;
     }
 
-    /// Calls `add` with each run of the sprites that may touch `region`, and with where its instances are.
+    /// Calls `add` with each run of the sprites that may touch the region, with where its instances are, and with what
+    /// must be added to the numbers of their finishes.
     pub fn runs(
         &mut self,
         frame: &mut Frame<'_>,
         layer: &mut RetainedLayer,
-        region: [Vec2; 2],
-        on_host: bool,
-        mut add: impl FnMut(StyleRun, InstanceSource) -> Result<()>,
+        Visit { region, on_host }: Visit,
+        finishes: &mut FinishTable,
+        mut add: impl FnMut(StyleRun, InstanceSource, u32) -> Result<()>,
     ) -> Result<()> {
         let culled = layer.cull(region, &mut self.slots);
         // Culled or not, the runs in view must have the same neighbours, or their path could change with the camera.
         let in_view = |sprites: &[Instance], run: &StyleRun| {
             run.range.len() == sprites.len() || sprites[run.range.clone()].iter().any(|sprite| sprite.touches(region))
         };
-        if on_host {
-            let sprites =
-                if culled { copy_on_host(self.host_copies.take(), layer, &self.slots) } else { &layer.sprites };
+        // A frame costs what is in view, even where every sprite has a finish of its own.
+        let picks_finishes = culled && layer.finishes().len() > self.slots.len();
+        let first_finish = if picks_finishes { 0 } else { finishes.append(layer.finishes())? };
+        let mut add = |run: StyleRun, source: InstanceSource| add(run, source, first_finish);
+        if on_host || picks_finishes {
+            let sprites = if culled {
+                let copy = copy_on_host(self.host_copies.take(), layer, &self.slots);
+                if picks_finishes {
+                    finishes.adopt(layer.finishes(), &mut Arc::make_mut(copy)[..])?;
+                }
+                &*copy
+            } else {
+                &layer.sprites
+            };
             let mut runs = layer.runs(sprites.iter()).filter(|run| in_view(sprites, run));
             return runs.try_for_each(|run| add(run, InstanceSource::Shared(sprites.clone())));
         }
@@ -75,7 +97,11 @@ impl RetainedCuller {
     }
 }
 
-fn copy_on_host<'a>(copy: &'a mut Arc<Vec<Instance>>, layer: &RetainedLayer, slots: &[u32]) -> &'a Arc<Vec<Instance>> {
+fn copy_on_host<'a>(
+    copy: &'a mut Arc<Vec<Instance>>,
+    layer: &RetainedLayer,
+    slots: &[u32],
+) -> &'a mut Arc<Vec<Instance>> {
     let sprites = Arc::make_mut(copy);
     sprites.clear();
     sprites.extend(slots.iter().map(|&slot| layer.sprites[slot as usize]));

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use super::overlap::{Overlap, Rectangle};
 use crate::draw::list::{HostInstances, Item};
 use crate::draw::resident::Textures;
-use crate::draw::sprite::{BlendMode, Instance, Shape, View};
+use crate::draw::sprite::{BlendMode, Features, Instance, Shape};
 
 /// The most that the paths may differ by, in half levels. tests/gpu/one_picture.rs tries the worst that stays within it.
 const MOST_ERROR: u32 = 6;
@@ -31,7 +31,7 @@ pub(super) fn rounding_would_show(
     let blended = mixing.flat_map(|item| {
         let drawable = instances.of(item).iter().filter(|sprite| sprite.is_drawable());
         drawable.flat_map(|sprite| {
-            let parts = blended_parts(sprite, &item.view, textures).into_iter();
+            let parts = blended_parts(sprite, item, textures).into_iter();
             parts.map(|part| (item.view.pixels_under(part), error_of(sprite)))
         })
     });
@@ -46,14 +46,16 @@ fn error_of(sprite: &Instance) -> u32 {
 }
 
 /// Boxes of the world outside which a sprite either replaces a pixel or leaves it alone.
-fn blended_parts(sprite: &Instance, view: &View, textures: &Textures) -> SmallVec<[Rectangle; 4]> {
-    let opaque = sprite.tint[3] == 255 && sprite.blend() == BlendMode::Normal;
+fn blended_parts(sprite: &Instance, item: &Item, textures: &Textures) -> SmallVec<[Rectangle; 4]> {
+    let is_looked_up = item.features.intersects(Features::PALETTE_SWAPS | Features::GRADIENT_FILLS);
+    let may_fade = is_looked_up && sprite.finish().is_some();
+    let opaque = sprite.tint[3] == 255 && sprite.blend() == BlendMode::Normal && !may_fade;
     if sprite.shape() != Shape::Box {
         let cut_out = opaque && !textures.may_mix(sprite.key & Instance::TEXTURE);
         return if cut_out { smallvec![] } else { smallvec![sprite.bounds()] };
     }
     // An anti-aliased edge reaches half a pixel each way.
-    let pixel = view.zoom.recip();
+    let pixel = item.view.zoom.recip();
     let [least, greatest] = sprite.bounds();
     let outer = [least - 0.5 * pixel, greatest + 0.5 * pixel];
     let [radius, stroke] = [sprite.extra, sprite.source[0]].map(f32::from_bits);

@@ -222,6 +222,7 @@ mod tests {
                 depth_tested: sprites[0].is_depth_tested(),
                 texels: Texels { image: image.clone(), wrap: Wrap::Clamp },
                 features: sprites.iter().map(|sprite| sprite.pack().1).collect(),
+                first_finish: 0,
                 kind: ItemKind::Sprites(Sprites { source: InstanceSource::Scene, range, material: None }),
             }
         };

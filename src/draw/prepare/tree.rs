@@ -47,7 +47,7 @@ pub(super) struct Tree {
     pub mask_shapes: Vec<Item>,
     /// For each of the scene's masks, its index in `masks` once something has used it.
     mask_indices: Vec<Option<usize>>,
-    expander: Expander,
+    pub expander: Expander,
 }
 
 /// What a tree is made of.
@@ -228,8 +228,13 @@ fn pixels_of(item: &Item, instances: HostInstances<'_>) -> Rect {
     if item.on_device().is_some() {
         return item.view.clip;
     }
-    let visible = instances.of(item).iter().filter(|sprite| sprite.is_drawable() && sprite.touches(item.view.bounds));
+    let sprites = instances.of(item);
+    let overhang = item.overhang(sprites);
+    let region = item.view.widened(overhang).bounds;
+    let visible = sprites.iter().filter(|sprite| sprite.is_drawable() && sprite.touches(region));
     let widen = |[low, high]: [Vec2; 2], [least, greatest]: [Vec2; 2]| [low.min(least), high.max(greatest)];
-    let Some(bounds) = visible.map(|sprite| sprite.bounds()).reduce(widen) else { return Rect::default() };
-    pixels_touching(item.view.pixels_under(bounds)).grown(EDGE_MARGIN).intersect(item.view.clip)
+    let Some([least, greatest]) = visible.map(|sprite| sprite.bounds()).reduce(widen) else { return Rect::default() };
+    pixels_touching(item.view.pixels_under([least - overhang, greatest + overhang]))
+        .grown(EDGE_MARGIN)
+        .intersect(item.view.clip)
 }

@@ -27,8 +27,8 @@ pub(super) struct Command {
 }
 
 impl Group {
-    /// Declares what it reads, besides the textures' table in the vertex shader.
-    pub fn declare<'a>(&'a self, list: &'a DrawList<'_>, uses: &mut impl Extend<Use<'a>>) {
+    /// Declares what it reads, besides the textures' table.
+    pub fn declare<'a>(&'a self, uses: &mut impl Extend<Use<'a>>) {
         uses.extend([Use::sampled(&self.item.texels.image)]);
         uses.extend(self.item.on_device().map(|(buffer, _)| Use::vertices(buffer)));
         uses.extend(self.item.material().into_iter().flat_map(|material| material.textures.iter().map(Use::sampled)));
@@ -36,7 +36,7 @@ impl Group {
             uses.extend(group.images().map(Use::sampled));
         }
         if let Some(tiles) = self.item.tiles() {
-            uses.extend([&list.synced.table, &tiles.cells, &tiles.rows].map(Use::read));
+            uses.extend([&tiles.cells, &tiles.rows].map(Use::read));
         }
     }
 
@@ -61,12 +61,14 @@ impl Group {
             }
         };
         let instances = item.on_device().map(|(buffer, _)| buffer.into()).or(self.uploaded);
+        let finishes = [list.finishes_binding()];
+        let sets = [Binding::Set(&bindings), Binding::Set(&finishes)];
         let push = Push::new(list, item);
         commands[self.commands.clone()].iter().try_for_each(|command| {
             let draw = Draw {
                 instances: command.instances.clone(),
                 vertex_buffers: instances.as_slice(),
-                bindings: &bindings,
+                bindings: &sets,
                 push: bytemuck::bytes_of(&push),
                 scissor: Some(scissor),
                 stencil_reference: command.stencil_reference,

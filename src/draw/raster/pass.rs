@@ -121,10 +121,11 @@ impl Rasterizer {
         purpose: Purpose,
     ) -> Result<()> {
         for chunk in list.instances.of(item).chunks(CHUNK) {
-            let (uploaded, count) = upload_visible(frame, chunk, &item.view)?;
+            let view = item.view.widened(item.overhang(chunk));
+            let (uploaded, count) = upload_visible(frame, chunk, &view)?;
             self.blends.clear();
             if item.features.contains(Features::BLENDS) {
-                self.blends.extend((0..).zip(visible(chunk, &item.view).map(Instance::blend)));
+                self.blends.extend((0..).zip(visible(chunk, &view).map(Instance::blend)));
                 self.blends.dedup_by_key(|&mut (_, blend)| blend);
             } else {
                 self.blends.push((0, BlendMode::Normal));
@@ -175,7 +176,7 @@ impl Rasterizer {
 
     fn record(&self, frame: &mut Frame<'_>, list: &DrawList<'_>, background: Option<Color>) -> Result<()> {
         let mut uses = SmallVec::<[Use<'_>; 24]>::new();
-        uses.push(Use::read(&list.synced.table).in_vertex_shader());
+        uses.extend([Use::read(&list.synced.table), Use::read(&list.synced.table).in_vertex_shader()]);
         // Neighbours mostly read the same, and one declaration does for them all.
         let reads_the_same = |a: &Group, b: &Group| {
             let plain = |item: &Item| item.sprites().is_some() && item.on_device().is_none();
@@ -186,7 +187,7 @@ impl Rasterizer {
                 && a.item.texels.image == b.item.texels.image
                 && textures(&a.item) == textures(&b.item)
         };
-        self.groups.chunk_by(reads_the_same).for_each(|groups| groups[0].declare(list, &mut uses));
+        self.groups.chunk_by(reads_the_same).for_each(|groups| groups[0].declare(&mut uses));
 
         let target = list.attachments.target;
         let clear = background.filter(|_| list.attachments.color.is_some()).map(|color| Load::ClearTo(color.into()));

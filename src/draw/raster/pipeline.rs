@@ -31,6 +31,9 @@ pub(super) struct Push {
     ndc_per_pixel: Vec2,
     texel_size: Vec2,
     threshold: f32,
+    /// That of the material.
+    margin: f32,
+    first_finish: u32,
 }
 
 impl Push {
@@ -40,6 +43,8 @@ impl Push {
             ndc_per_pixel: 2.0 / list.extent().as_vec2(),
             texel_size: item.texels.texel_size(),
             threshold: list.threshold,
+            margin: item.material().map_or(0.0, |material| material.margin),
+            first_finish: item.first_finish,
         }
     }
 }
@@ -93,8 +98,11 @@ impl Variant {
             }
         };
         let (fragment, id_location) = shader.with_ids_at(list.attachments.id_index)?;
-        // The blend unit does what the compositor's shaders do for the other two.
-        let features = item.features - Features::HOST_ONLY - Features::BLENDS - Features::UNBOUNDED;
+        // The blend unit does what the compositor's shaders do for these.
+        let of_blending = Features::BLENDS | Features::ERASES_OR_SUBTRACTS | Features::UNBOUNDED;
+        let mut features = item.features - Features::HOST_ONLY - of_blending;
+        features.set(Features::FEEDS_MATERIAL, item.material().is_some());
+        features.set(Features::WIDENED_QUADS, item.material().is_some_and(|material| material.margin > 0.0));
         let mut constants: SmallVec<[u32; 8]> =
             smallvec![features.bits(), self.cuts_out().into(), self.writes_ids.into()];
         if let ItemKind::Group(group) = &item.kind {
@@ -116,5 +124,5 @@ impl Variant {
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     Push is "SpriteDraw" in "raster/sprite.vert":
-    view, ndc_per_pixel, texel_size, threshold
+    view, ndc_per_pixel, texel_size, threshold, margin, first_finish
 }

@@ -1,5 +1,6 @@
 //! The user's own fragment shader for sprites.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
@@ -13,16 +14,22 @@ use crate::{Error, Result};
 const UNIFORMS: u32 = 2;
 const FIRST_TEXTURE: u32 = 3;
 
+/// The widest margin, in texels.
+const WIDEST_MARGIN: f32 = 4096.0;
+
 /// A fragment shader for sprites, with its uniforms and extra textures. Clones share the compiled pipelines.
 ///
 /// The shader includes `ashglow/material.glsl` and defines `vec4 material(vec4 color)`, which takes the sprite's
 /// premultiplied colour and returns the one to blend. Ids, depth and masks follow the alpha that it returns. It may have
 /// a uniform block at binding 2, textures from binding 3 on, and outputs of its own at locations 1 to 6.
+///
+/// Two are equal if their shaders, outputs, uniforms, images and margins are. Neighbours with equal ones share a draw.
 #[derive(Clone, Debug)]
 pub struct Material {
     pub(crate) shader: Arc<SpriteShader>,
     pub(crate) uniforms: Arc<[u8]>,
     pub(crate) textures: Arc<[Image]>,
+    pub(crate) margin: f32,
 }
 
 impl Material {
@@ -33,20 +40,22 @@ impl Material {
     /// the alpha reaches the scene's threshold.
     pub fn new(shader: &Shader, outputs: &[Output]) -> Result<Self> {
         let shader = Arc::new(SpriteShader::new(shader, outputs)?);
-        Ok(Self { shader, uniforms: Arc::default(), textures: Arc::default() })
+        Ok(Self { shader, uniforms: Arc::default(), textures: Arc::default(), margin: 0.0 })
     }
 
-    /// Whether one is a clone of the other.
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shader, &other.shader)
-            && Arc::ptr_eq(&self.uniforms, &other.uniforms)
-            && Arc::ptr_eq(&self.textures, &other.textures)
+    /// How far its margin reaches in the world, past sprites whose texels are up to `texel_side` long.
+    pub(crate) fn overhang(&self, texel_side: f32, zoom: f32) -> f32 {
+        // That of a box is in pixels. A turned sprite's bounds have room for the sum of both its sides.
+        2.0 * self.margin * texel_side.max(zoom.recip())
     }
 
     /// Checks that it has been given all that its shader takes.
     pub(crate) fn check(&self) -> Result<()> {
         let shader = &self.shader.original;
         let label = shader.label();
+        let margin = self.margin;
+        let fits = (0.0..=WIDEST_MARGIN).contains(&margin);
+        ensure!(fits, Value, "material '{label}' has a margin of {margin}; it must be from 0 to {WIDEST_MARGIN}");
         let given = self.uniforms.len();
         let needed = shader.uniforms(UNIFORMS).map_or(0, |(bytes, _)| bytes as usize);
         let fix = "give them to Material::with_uniforms";
@@ -73,6 +82,35 @@ impl Material {
     pub fn with_textures(&self, textures: &[&Image]) -> Self {
         Self { textures: textures.iter().copied().cloned().collect(), ..self.clone() }
     }
+
+    /// The same material, shading so many texels past each edge of a sprite too, as an outline or a glow needs. For a box
+    /// they are pixels, and a triangle has no margin. The sprite's own colour is transparent there.
+    #[must_use]
+    pub fn with_margin(&self, texels: f32) -> Self {
+        Self { margin: texels, ..self.clone() }
+    }
+}
+
+impl PartialEq for Material {
+    fn eq(&self, other: &Self) -> bool {
+        let [own, others] = [&self.shader, &other.shader];
+        let same_shader =
+            Arc::ptr_eq(own, others) || (own.outputs == others.outputs && own.original == others.original);
+        same_shader
+            && self.uniforms == other.uniforms
+            && self.textures == other.textures
+            && self.margin.to_bits() == other.margin.to_bits()
+    }
+}
+
+impl Eq for Material {}
+
+impl Hash for Material {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.uniforms.hash(hasher);
+        self.textures.iter().for_each(|image| image.raw().hash(hasher));
+        self.margin.to_bits().hash(hasher);
+    }
 }
 
 /// A fragment shader of the raster path, and how its own outputs are written.
@@ -94,7 +132,7 @@ impl SpriteShader {
             let fix = "#include \"ashglow/material.glsl\", and define vec4 material(vec4 color) in place of main";
             return Err(Error::Shader(format!("{} is not a material; {fix}", shader.label())));
         }
-        let is_in_one_set = shader.descriptors().all(|(set, ..)| set == 0);
+        let is_in_one_set = shader.descriptors().all(|(set, _, name)| set == 0 || name == "sprite_finishes");
         ensure!(is_in_one_set, Binding, "material '{}' must have all its bindings in set 0", shader.label());
         // With other push constants it would also have other inputs, and draw nonsense.
         let (bytes, _) = shader.push_constants();

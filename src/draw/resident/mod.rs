@@ -3,7 +3,9 @@
 //! All of it reaches the GPU in one way. A change waits in an [`Outbox`](crate::gpu::Outbox) until a frame that carries
 //! it is submitted, so a dropped frame loses nothing. For buffers, [`Mirror`] does that.
 
+mod finish_set;
 mod glyphs;
+mod lookups;
 mod material;
 mod mirror;
 mod retained;
@@ -13,6 +15,7 @@ mod textures;
 mod tile_layer;
 
 pub(crate) use glyphs::{Glyph, GlyphTextures};
+pub(crate) use lookups::{Lookup, Lookups};
 pub use material::Material;
 pub(crate) use material::SpriteShader;
 pub(crate) use mirror::{Mirror, SharedMirror};

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::finish_set::FinishSet;
 use super::styles::{PAGE_LEN, StyleRun, Styles};
 use crate::Result;
-use crate::draw::sprite::{Features, Instance, Sprite};
+use crate::draw::sprite::{Features, Finish, Instance, Sprite};
 use crate::gpu::{Buffer, Device};
 
 /// The sprites whose sizes stand for all of a buffer's.
@@ -28,7 +29,8 @@ const SAMPLE: usize = 1 << 16;
 /// }
 /// ```
 ///
-/// It may change `center`, `size`, `rotation`, `tint`, `source` and `id`. A size of zero hides a sprite.
+/// It may change `center`, `size`, `rotation`, `tint`, `source` and `id`. A size of zero hides a sprite. If the
+/// sprite has a flash, an added colour, a bright tint, a palette, a gradient or data, only the alpha of its `tint` may change.
 #[derive(Clone, Debug)]
 pub struct SpriteBuffer(Arc<Inner>);
 
@@ -39,6 +41,7 @@ struct Inner {
     /// The runs of each part.
     runs: Vec<Vec<StyleRun>>,
     median_area: f32,
+    finishes: Vec<Finish>,
 }
 
 impl SpriteBuffer {
@@ -53,9 +56,11 @@ impl SpriteBuffer {
         let mut parts = Vec::new();
         let mut runs = Vec::new();
         let mut areas = Vec::new();
+        let mut finishes = FinishSet::default();
         while sprites.peek().is_some() {
             let mut styles = Styles::default();
-            let instances = sprites.by_ref().take(PAGE_LEN).map(|sprite| styles.pack(sprite, after_any_change));
+            let instances =
+                sprites.by_ref().take(PAGE_LEN).map(|sprite| styles.pack(sprite, &mut finishes, after_any_change));
             let instances = instances.collect::<Result<Vec<_>>>()?;
             parts.push(Buffer::with_data(device, "sprites", &instances)?);
             runs.push(styles.runs(instances.iter()).collect());
@@ -64,7 +69,7 @@ impl SpriteBuffer {
         }
         areas.sort_unstable_by(f32::total_cmp);
         let median_area = areas.get(areas.len() / 2).copied().unwrap_or(0.0);
-        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, median_area })))
+        Ok(Self(Arc::new(Inner { device: device.clone(), parts, runs, median_area, finishes: finishes.all })))
     }
 
     /// The number of sprites.
@@ -86,6 +91,11 @@ impl SpriteBuffer {
     /// The median area of its first quads and boxes, as they were at first.
     pub(crate) fn median_area(&self) -> f32 {
         self.0.median_area
+    }
+
+    /// By the numbers that its sprites have.
+    pub(crate) fn finishes(&self) -> &[Finish] {
+        &self.0.finishes
     }
 
     pub(crate) fn device(&self) -> &Device {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::finish_set::FinishSet;
 use crate::Result;
 use crate::draw::sprite::{BlendMode, Features, Instance, Sprite, Texture};
 use crate::error::ensure;
@@ -31,16 +32,25 @@ fn style_of(sprite: &Instance) -> u32 {
 }
 
 impl Styles {
-    /// The sprite's compact form. `widen` adds to its features what it may come to need.
+    /// The sprite's compact form, whose finish goes into `finishes`. `widen` adds to its features what it may come to need.
     #[inline]
-    pub fn pack(&mut self, sprite: Sprite, widen: impl FnOnce(Features) -> Features) -> Result<Instance> {
+    pub fn pack(
+        &mut self,
+        sprite: Sprite,
+        finishes: &mut FinishSet,
+        widen: impl FnOnce(Features) -> Features,
+    ) -> Result<Instance> {
         ensure!(
             sprite.layer == 0 && !sprite.is_depth_tested(),
             Value,
             "a sprite that stays on the GPU has no layer or depth of its own; keep a set of sprites for each layer, and \
              name the layer when you add the set to a scene"
         );
-        let (mut instance, features) = sprite.pack();
+        let (mut instance, mut features) = sprite.pack();
+        if let Some(finish) = sprite.packed_finish(&instance) {
+            features |= finish.features();
+            instance = instance.with_finish(finishes.acquire(finish)?);
+        }
         if sprite.binding() != Texture::ATLAS {
             instance.key |= Instance::STANDALONE;
         }

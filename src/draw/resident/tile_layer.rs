@@ -52,8 +52,11 @@ pub(crate) struct LayerUniforms {
     pub first_id: i32,
     /// This draw shows the tiles that have this texture binding.
     pub binding: u32,
+    /// As an instance has it.
     pub tint: [u8; 4],
-    pub padding: [u32; 3],
+    /// The bit of an instance's key that says that `tint` names a finish, or 0.
+    pub finish_key: u32,
+    pub padding: [u32; 2],
 }
 
 bitflags::bitflags! {
@@ -100,7 +103,7 @@ pub(crate) struct TileRow {
 crate::glsl_layout::mirrors! {
     LayerUniforms is "Layer" in "raster/tile_layer.frag":
     area, reach, first_site, stride, shift, cell, candidates, ranks, flags, first_tile, first_id, binding, tint,
-    padding
+    finish_key, padding
 }
 #[cfg(test)]
 crate::glsl_layout::mirrors! {

@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
+use super::finishes::FinishList;
 use super::group::GroupNode;
 use super::mask::{Mask, MaskNode};
 use super::spans::{Content, DrawKey, Footing, FootingMode, SpanList, State};
 use crate::draw::resident::{Material, Retained, SpriteBuffer, TileLayer};
-use crate::draw::sprite::{Camera, Sprite};
+use crate::draw::sprite::{Camera, Features, Finish, Instance, Sprite};
 use crate::error::misuse;
 use crate::{Color, Error, Rect, Result};
 
@@ -27,6 +30,9 @@ pub struct Scene {
     pub(crate) states: Vec<State>,
     pub(crate) masks: Vec<MaskNode>,
     pub(crate) materials: Vec<Material>,
+    /// The index of each of `materials`, no two of which are equal.
+    material_indices: FxHashMap<Material, usize>,
+    pub(crate) finishes: FinishList,
     pub(crate) contents: Vec<Content>,
     pub(crate) groups: Vec<GroupNode>,
     pub(super) footing: Footing,
@@ -53,6 +59,8 @@ impl Scene {
             states: vec![State::default()],
             masks: Vec::new(),
             materials: Vec::new(),
+            material_indices: FxHashMap::default(),
+            finishes: FinishList::default(),
             contents: Vec::new(),
             groups: Vec::new(),
             footing: Footing::NONE,
@@ -77,12 +85,16 @@ impl Scene {
             self.states = vec![State::default()];
             self.masks = Vec::new();
             self.materials = Vec::new();
+            self.material_indices = FxHashMap::default();
+            self.finishes = FinishList::default();
             self.contents = Vec::new();
             self.groups = Vec::new();
         }
         self.states.truncate(1);
         self.masks.clear();
         self.materials.clear();
+        self.material_indices.clear();
+        self.finishes.all.clear();
         self.contents.clear();
         self.groups.clear();
         self.footing = Footing::NONE;
@@ -101,12 +113,30 @@ impl Scene {
     /// Adds a sprite that stands where `foot` says. That is asked only while something is being y-sorted.
     #[inline(always)]
     pub(super) fn sprite_standing(&mut self, sprite: Sprite, foot: impl FnOnce(&Sprite) -> f32) {
-        let (instance, features) = sprite.pack();
+        let (instance, features) = self.pack(&sprite);
         let key = DrawKey { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
         if self.footing.mode != FootingMode::None {
             self.note_foot(sprite.layer, key, foot(&sprite));
         }
         self.sprites.push(instance, sprite.layer, key, features);
+    }
+
+    /// The sprite's compact form, and what a draw needs for it. Its finish joins the scene's.
+    #[inline(always)]
+    pub(super) fn pack(&mut self, sprite: &Sprite) -> (Instance, Features) {
+        let (instance, features) = sprite.pack();
+        match sprite.packed_finish(&instance) {
+            None => (instance, features),
+            Some(finish) => (instance.with_finish(self.number_of(&finish)), features | finish.features()),
+        }
+    }
+
+    #[cold]
+    fn number_of(&mut self, finish: &Finish) -> u32 {
+        self.finishes.number_of(finish).unwrap_or_else(|error| {
+            self.fail(error);
+            0
+        })
     }
 
     /// Adds `sprite` in nine slices: at any [size](Sprite::size) its corners keep theirs, and its edges stretch along
@@ -217,8 +247,12 @@ impl Scene {
 
     /// Shades what `add` adds with `material`.
     pub fn with_material<T>(&mut self, material: &Material, add: impl FnOnce(&mut Self) -> T) -> T {
-        self.materials.push(material.clone());
-        self.with(State { material: Some(self.materials.len() - 1), ..self.current() }, add)
+        let index = self.material_indices.get(material).copied().unwrap_or_else(|| {
+            self.material_indices.insert(material.clone(), self.materials.len());
+            self.materials.push(material.clone());
+            self.materials.len() - 1
+        });
+        self.with(State { material: Some(index), ..self.current() }, add)
     }
 
     /// Clips the colours and ids of what `add` adds to one side of what `shape` adds. The shape itself is not shown.

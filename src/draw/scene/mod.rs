@@ -7,6 +7,7 @@ pub(super) mod text;
 pub(super) mod tiles;
 
 mod builder;
+mod finishes;
 mod group;
 mod grouping;
 mod mask;

@@ -1,6 +1,7 @@
 //! Blend modes.
 
-use crate::gpu::Blend;
+use crate::gpu::Factor::{One, OneMinusSourceAlpha, Zero};
+use crate::gpu::{Blend, BlendOp};
 
 /// How a sprite's colour combines with what is under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +15,11 @@ pub enum BlendMode {
     Multiply,
     /// It lightens it, without ever passing white.
     Screen,
+    /// It makes it transparent, as far as it is itself opaque. Its own colour does not count.
+    #[doc(alias = "destination-out")]
+    Erase,
+    /// It is taken from it, and leaves its alpha alone. An 8-bit target stops at black, and a float one goes below.
+    Subtract,
 }
 
 impl BlendMode {
@@ -24,6 +30,10 @@ impl BlendMode {
             Self::Add => Blend::ADD,
             Self::Multiply => Blend::MULTIPLY,
             Self::Screen => Blend::SCREEN,
+            Self::Erase => Blend::sum([Zero, OneMinusSourceAlpha], [Zero, OneMinusSourceAlpha]),
+            Self::Subtract => {
+                Blend::sum([One, One], [Zero, One]).with_operations(BlendOp::ReverseSubtract, BlendOp::Add)
+            }
         }
     }
 }

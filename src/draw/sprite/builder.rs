@@ -4,6 +4,7 @@ use glam::{IVec2, UVec2, Vec2};
 
 use super::blend::BlendMode;
 use super::features::Features;
+use super::finish::Finish;
 use super::instance::{Instance, Shape, pack_pair};
 use super::texture::Texture;
 use crate::{Color, Rect};
@@ -44,17 +45,18 @@ pub struct Sprite {
     pub(super) size: Option<Vec2>,
     pub(super) scale: Vec2,
     pub(super) origin: Vec2,
-    rotation: f32,
+    pub(super) rotation: f32,
     pub(super) flip: Vec2,
     pub(super) source: Rect,
     scroll: Vec2,
     pub(super) packing: Option<Packing>,
     tint: [u8; 4],
     pub(super) flags: u32,
-    blend: BlendMode,
+    pub(super) blend: BlendMode,
     id: i32,
     depth: Option<f32>,
     pub(crate) layer: i32,
+    pub(super) finish: Finish,
 }
 
 impl Sprite {
@@ -79,6 +81,7 @@ impl Sprite {
             id: -1,
             depth: None,
             layer: 0,
+            finish: Finish::NONE,
         }
     }
 
@@ -170,10 +173,12 @@ impl Sprite {
         Self { scroll: texels.into(), ..self }
     }
 
-    /// Multiplies its colour and its opacity. The tint is kept to 8 bits a component.
+    /// Multiplies its colour and its opacity. Red, green and blue may be above 1, which makes it brighter than its art.
+    /// Any other tint is kept to 8 bits a component.
     #[inline]
     pub fn tint(self, tint: impl Into<Color>) -> Self {
-        Self { tint: tint.into().to_bytes(), ..self }
+        let tint = tint.into();
+        Self { tint: tint.to_bytes(), finish: self.finish.with_tint(tint), ..self }
     }
 
     /// How it combines with what is under it.
@@ -221,7 +226,7 @@ impl Sprite {
         self.depth.is_some() && !matches!(self.geometry, Geometry::Triangle { .. })
     }
 
-    /// The compact form, and what a draw needs for it.
+    /// The compact form, and what a draw needs for it. Both leave out its [finish](Self::packed_finish).
     #[inline(always)]
     pub(crate) fn pack(&self) -> (Instance, Features) {
         let plain = self.packing.map_or(*self, |packing| self.unpacked(packing));
@@ -243,6 +248,7 @@ impl Sprite {
             | when(self.tint != [255; 4], Features::TINTED)
             | when(self.tint[3] != 255, Features::TRANSLUCENT)
             | when(self.blend != BlendMode::Normal, Features::BLENDS)
+            | when(matches!(self.blend, BlendMode::Erase | BlendMode::Subtract), Features::ERASES_OR_SUBTRACTS)
             | when(self.flags & Instance::PICK_THROUGH != 0, Features::PICK_THROUGH)
     }
 

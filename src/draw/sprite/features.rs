@@ -33,6 +33,17 @@ bitflags::bitflags! {
         const SHARP_FILTER = 0x10000;
         /// The view moves the edges of upright boxes to whole pixels.
         const SNAPPED_BOXES = 0x20000;
+        /// Some sprite has a [finish](super::Finish).
+        const FINISHED_SPRITES = 0x40000;
+        const PALETTE_SWAPS = 0x80000;
+        const GRADIENT_FILLS = 0x100000;
+        /// Some gradient has more stops than shaders hold in registers.
+        const LONG_GRADIENTS = 0x200000;
+        const ERASES_OR_SUBTRACTS = 0x400000;
+        /// The fragment shader is the user's, and may ask anything about its sprite.
+        const FEEDS_MATERIAL = 0x800000;
+        /// It has a margin.
+        const WIDENED_QUADS = 0x1000000;
     }
 }
 
@@ -40,8 +51,21 @@ impl Features {
     /// No shader tests these, so they must not tell pipelines apart.
     pub const HOST_ONLY: Self = Self::TRANSLUCENT.union(Self::PICK_THROUGH);
 
+    /// All that finishes can need.
+    pub const FINISHES: Self =
+        Self::FINISHED_SPRITES.union(Self::PALETTE_SWAPS).union(Self::GRADIENT_FILLS).union(Self::LONG_GRADIENTS);
+
     /// The most turns of a shader's loops that one pixel of a mipmapped frame takes.
-    pub const UNALIGNED_FRAME_TURNS: u32 = 76;
+    const UNALIGNED_FRAME_TURNS: u32 = 76;
+    /// The same for the longest gradient.
+    const LONG_GRADIENT_TURNS: u32 = 29;
+
+    /// The most turns of a shader's loops that shading one pixel of one sprite takes.
+    pub fn shading_turns(self) -> u32 {
+        let turns_if = |features: Self, turns: u32| if self.contains(features) { turns } else { 0 };
+        turns_if(Self::MIPMAPPED_FRAMES, Self::UNALIGNED_FRAME_TURNS)
+            + turns_if(Self::LONG_GRADIENTS, Self::LONG_GRADIENT_TURNS)
+    }
 
     pub fn of_filter(filter: Filter) -> Self {
         match filter {
@@ -75,6 +99,9 @@ mod tests {
     fn shaders_test_the_same_bits() {
         let sources = [
             include_str!("../../../shaders/include/ashglow/shading.glsl"),
+            include_str!("../../../shaders/include/ashglow/finish.glsl"),
+            include_str!("../../../shaders/include/ashglow/raster.glsl"),
+            include_str!("../../../shaders/sprite/blend.glsl"),
             include_str!("../../../shaders/sprite/place.glsl"),
             include_str!("../../../shaders/raster/sprite.vert"),
             include_str!("../../../shaders/compositor/pixels.glsl"),

@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
 use super::blend::BlendMode;
+use crate::{Error, Result};
+
+const MOST_FINISHES: u32 = 1 << 24;
 
 /// What an instance's geometry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,7 @@ pub(crate) struct Instance {
     pub size: Vec2,
     /// Clockwise, in radians.
     pub rotation: f32,
-    /// Straight RGBA8.
+    /// Straight RGBA8. A sprite with a finish has that one's number in place of the red, green and blue.
     pub tint: [u8; 4],
     /// The corner and the size, each a [pair](pack_pair), in the texture's own texels. A box has the bits of its stroke width.
     pub source: [u32; 2],
@@ -42,14 +45,15 @@ pub(crate) struct Instance {
 
 impl Instance {
     /// The bits of the key that are the texture's.
-    pub const TEXTURE: u32 = (1 << 24) - 1;
+    pub const TEXTURE: u32 = (1 << 23) - 1;
+    pub const HAS_FINISH: u32 = 1 << 23;
     pub const TRANSPOSED: u32 = 1 << 24;
     pub const PICK_THROUGH: u32 = 1 << 25;
     pub const BLEND_SHIFT: u32 = 26;
-    pub const SHAPE_SHIFT: u32 = 28;
+    pub const SHAPE_SHIFT: u32 = 29;
     /// Its texture is not in the atlas. Only resident sprites say so here; a scene's own say it in their span.
-    pub const STANDALONE: u32 = 1 << 30;
-    pub const BLEND: u32 = 3 << Self::BLEND_SHIFT;
+    pub const STANDALONE: u32 = 1 << 31;
+    pub const BLEND: u32 = 7 << Self::BLEND_SHIFT;
     /// Set for both kinds of triangle.
     pub const TRIANGLE: u32 = (Shape::Triangle as u32) << Self::SHAPE_SHIFT;
 
@@ -60,8 +64,40 @@ impl Instance {
 
     #[inline]
     pub fn blend(&self) -> BlendMode {
-        const MODES: [BlendMode; 4] = [BlendMode::Normal, BlendMode::Add, BlendMode::Multiply, BlendMode::Screen];
-        MODES[((self.key >> Self::BLEND_SHIFT) & 3) as usize]
+        use BlendMode::{Add, Erase, Multiply, Normal, Screen, Subtract};
+        const MODES: [BlendMode; 8] = [Normal, Add, Multiply, Screen, Erase, Subtract, Normal, Normal];
+        MODES[((self.key & Self::BLEND) >> Self::BLEND_SHIFT) as usize]
+    }
+
+    /// The number of its finish, if it has one.
+    #[inline]
+    pub fn finish(&self) -> Option<u32> {
+        self.has(Self::HAS_FINISH).then_some(u32::from_le_bytes(self.tint) % MOST_FINISHES)
+    }
+
+    #[inline]
+    pub fn with_finish(self, number: u32) -> Self {
+        let [low, middle, high, _] = number.to_le_bytes();
+        Self { tint: [low, middle, high, self.tint[3]], key: self.key | Self::HAS_FINISH, ..self }
+    }
+
+    /// Fails if so many finishes cannot each have a number.
+    pub fn check_finish_count(count: usize) -> Result<()> {
+        if count > MOST_FINISHES as usize {
+            return Err(Error::Limit(format!(
+                "more than {MOST_FINISHES} sprites differ in their flash, bright tint, palette, gradient or data; \
+                 draw them in several scenes"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The longer side of one of a quad's texels, in units of the world. It is 0 for any other shape, and never NaN.
+    #[inline]
+    pub fn texel_side(&self) -> f32 {
+        let texels = unpack_pair(self.source[1]).max(UVec2::ONE).as_vec2();
+        let texels = if self.has(Self::TRANSPOSED) { Vec2::new(texels.y, texels.x) } else { texels };
+        if self.shape() == Shape::Quad && self.is_drawable() { (self.size.abs() / texels).max_element() } else { 0.0 }
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! What text, paths and meshes have in common with a sprite.
 
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 
 use super::blend::BlendMode;
 use super::builder::Sprite;
+use super::finish::{Finish, Parts};
 use crate::Color;
 
 /// The properties that a thing made of several sprites hands on to each.
@@ -16,6 +17,8 @@ pub(crate) struct Look {
     pub layer: i32,
     pub id: i32,
     pub pick_through: bool,
+    /// Its gradient is measured from `position`. The tint is not in it.
+    pub finish: Finish,
 }
 
 impl Look {
@@ -27,6 +30,7 @@ impl Look {
         layer: 0,
         id: -1,
         pick_through: false,
+        finish: Finish::NONE,
     };
 
     #[inline]
@@ -36,9 +40,20 @@ impl Look {
 
     /// Applies all but the position and the rotation.
     #[inline]
-    pub fn paint(&self, part: Sprite) -> Sprite {
+    pub fn paint(&self, mut part: Sprite) -> Sprite {
+        part.finish = self.finish_in_world();
         let part = part.tint(self.tint).blend(self.blend).layer(self.layer).id(self.id);
         if self.pick_through { part.pick_through() } else { part }
+    }
+
+    /// One gradient runs across all the parts, wherever each of them is.
+    #[inline]
+    fn finish_in_world(&self) -> Finish {
+        if !self.finish.has(Parts::GRADIENT) {
+            return self.finish;
+        }
+        let to_world = Affine2::from_angle_translation(self.rotation, self.position);
+        self.finish.with_gradient_moved(to_world).with_part(Parts::IN_WORLD, true)
     }
 
     /// With the id so many further on, if it has one.
@@ -66,6 +81,52 @@ macro_rules! look_methods {
         /// Its colour and opacity. The default is white.
         pub fn tint(mut self, tint: impl Into<$crate::Color>) -> Self {
             self.look.tint = tint.into();
+            self
+        }
+
+        /// See [`Sprite::flash`](crate::draw::Sprite::flash).
+        pub fn flash(mut self, color: impl Into<$crate::Color>, amount: f32) -> Self {
+            self.look.finish = self.look.finish.with_flash(color.into(), amount);
+            self
+        }
+
+        /// See [`Sprite::add_color`](crate::draw::Sprite::add_color).
+        pub fn add_color(mut self, color: impl Into<$crate::Color>) -> Self {
+            self.look.finish = self.look.finish.with_added(color.into());
+            self
+        }
+
+        /// See [`Sprite::palette`](crate::draw::Sprite::palette).
+        pub fn palette(mut self, palette: &$crate::draw::Palette) -> Self {
+            self.look.finish = self.look.finish.with_palette(palette);
+            self
+        }
+
+        /// See [`Sprite::linear_gradient`](crate::draw::Sprite::linear_gradient).
+        pub fn linear_gradient(
+            mut self,
+            gradient: &$crate::draw::Gradient,
+            from: impl Into<glam::Vec2>,
+            to: impl Into<glam::Vec2>,
+        ) -> Self {
+            self.look.finish = self.look.finish.with_linear_gradient(gradient, from.into(), to.into());
+            self
+        }
+
+        /// See [`Sprite::radial_gradient`](crate::draw::Sprite::radial_gradient).
+        pub fn radial_gradient(
+            mut self,
+            gradient: &$crate::draw::Gradient,
+            center: impl Into<glam::Vec2>,
+            radius: f32,
+        ) -> Self {
+            self.look.finish = self.look.finish.with_radial_gradient(gradient, center.into(), radius);
+            self
+        }
+
+        /// See [`Sprite::data`](crate::draw::Sprite::data).
+        pub fn data(mut self, data: impl Into<[f32; 4]>) -> Self {
+            self.look.finish = self.look.finish.with_data(data.into());
             self
         }
 

@@ -118,6 +118,11 @@ impl View {
         Self { offset: self.offset + by.as_vec2(), clip: self.clip.translated(by), ..*self }
     }
 
+    /// The same view, with bounds that reach so many units further each way.
+    pub fn widened(&self, by: f32) -> Self {
+        Self { bounds: [self.bounds[0] - by, self.bounds[1] + by], ..*self }
+    }
+
     pub fn for_shader(&self, target: Extent) -> ShaderView {
         let Self { turn, anchor, offset, zoom, .. } = *self;
         ShaderView { clip: self.clip_edges().into(), turn, anchor, offset, zoom, slack: Self::slack(target) }

@@ -66,6 +66,11 @@ impl Format {
         matches!(self.encoding(), Encoding::Srgb)
     }
 
+    /// Whether it holds nothing above 1.
+    pub(crate) const fn is_normalized(self) -> bool {
+        matches!(self.encoding(), Encoding::Unorm | Encoding::Snorm | Encoding::Srgb)
+    }
+
     /// Whether it is stored in [`block`](Self::block)s of several pixels.
     pub const fn is_compressed(self) -> bool {
         self.block().width > 1

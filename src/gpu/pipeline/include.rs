@@ -10,8 +10,9 @@ use shaderc::ResolvedInclude;
 use crate::error::Result;
 
 /// What any shader may `#include`.
-const LIBRARY: [(&str, &str); 7] = [
+const LIBRARY: [(&str, &str); 8] = [
     ("ashglow/color.glsl", include_str!("../../../shaders/include/ashglow/color.glsl")),
+    ("ashglow/finish.glsl", include_str!("../../../shaders/include/ashglow/finish.glsl")),
     ("ashglow/instance.glsl", include_str!("../../../shaders/include/ashglow/instance.glsl")),
     ("ashglow/material.glsl", include_str!("../../../shaders/include/ashglow/material.glsl")),
     ("ashglow/raster.glsl", include_str!("../../../shaders/include/ashglow/raster.glsl")),

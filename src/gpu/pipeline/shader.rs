@@ -235,6 +235,17 @@ fn read_words(bytes: &[u8]) -> Vec<u32> {
     ash::util::read_spv(&mut std::io::Cursor::new(bytes)).unwrap_or_default()
 }
 
+/// Two are equal if they have the same code, entry point and constants, whatever their labels.
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.code, &other.code)
+            || (self.words() == other.words()
+                && self.specialization() == other.specialization()
+                && self.interface().entry == other.interface().entry
+                && self.stage() == other.stage())
+    }
+}
+
 impl fmt::Debug for Shader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Shader('{}', {:?})", self.label(), self.stage())

@@ -14,7 +14,8 @@ use crate::draw::upload::{upload_visible, visible};
 use crate::gpu::{ComputeDesc, ComputePipelineDesc, Dispatch, Frame, Use, built_in};
 
 /// Binning is a small part of the work, so one pipeline serves all that the compositor can draw, snapped or not.
-const FEATURES: Features = Features::ROTATED.union(Features::NEAREST).union(Features::BOXES);
+const FEATURES: Features =
+    Features::ROTATED.union(Features::NEAREST).union(Features::BOXES).union(Features::FINISHED_SPRITES);
 
 /// Finding the bounds of more sprites than this is not worth the host's time.
 const FEW_SPRITES: usize = 1024;
@@ -33,6 +34,7 @@ struct BinConstants {
     /// Where in the chunk they go, and how many blocks that has room for.
     first_block: u32,
     block_capacity: u32,
+    first_finish: u32,
 }
 
 /// Bins a `part` of the item's sprites, counted from its first. The chunk must have room for them.
@@ -72,6 +74,7 @@ pub(in crate::draw::compositor) fn add_to_chunk(
         instance_count,
         first_block: chunk.used as u32,
         block_capacity: chunk.capacity as u32,
+        first_finish: item.first_finish,
     };
     let blocks = instance_count.div_ceil(BLOCK as u32);
     let dispatch = Dispatch {
@@ -100,5 +103,5 @@ fn reach_of(list: &DrawList<'_>, item: &Item) -> [Vec2; 2] {
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     BinConstants is "Bin" in "compositor/gpu/bin.comp":
-    view, tiles, first_instance, instance_count, first_block, block_capacity
+    view, tiles, first_instance, instance_count, first_block, block_capacity, first_finish
 }

@@ -289,7 +289,7 @@ mod tests {
             features: Features::NEAREST,
             alphas: &alphas,
         });
-        let placer = Placer::new(&View::new(&Camera::default(), None, None, TARGET).unwrap());
+        let placer = Placer::new(&View::new(&Camera::default(), None, None, TARGET).unwrap(), 0, &[]);
         let mut band = Band::default();
         band.reset(0, TARGET);
         for placed in sprites.iter().filter_map(|sprite| placer.place(&sprite.pack().0, &tables)) {

@@ -102,7 +102,7 @@ impl Task<'_> {
         let mut item_end: usize = self.items.iter().map(|item| item.range().len()).sum();
         'items: for item in self.items.iter().rev() {
             let sprites = self.list.instances.of(item);
-            let placer = Placer::new(&item.view);
+            let placer = Placer::new(&item.view, item.first_finish, self.list.finishes.features);
             let item_start = item_end - sprites.len();
             let mut end = item_end.min(self.end);
             item_end = item_start;
@@ -124,7 +124,7 @@ impl Task<'_> {
     }
 
     /// Bins up to a block of sprites, from the last. If one fills a band, it stops there and returns that one's index.
-    fn bin_block(&self, sprites: &[Instance], placer: &Placer, bands: &mut [Band], above: &[u16]) -> Option<usize> {
+    fn bin_block(&self, sprites: &[Instance], placer: &Placer<'_>, bands: &mut [Band], above: &[u16]) -> Option<usize> {
         let own_bands = |bounds: IVec4| {
             let [first, end] = [bounds.y, bounds.w + HEIGHT - 1].map(|y| above[y as usize / HEIGHT as usize]);
             usize::from(first)..usize::from(end)

@@ -12,6 +12,10 @@ bitflags::bitflags! {
         const SAMPLED = 4 | Self::LINEAR.bits();
         const BOXES = 8 | Self::SCALED.bits();
         const BLENDS = 16;
+        const FINISHES = 32;
+        const PALETTES = 64 | Self::FINISHES.bits();
+        /// A blit does not know where on its sprite a pixel is.
+        const GRADIENTS = 128 | Self::FINISHES.bits() | Self::SCALED.bits();
     }
 }
 
@@ -27,6 +31,12 @@ pub(super) enum Fetch {
 impl Class {
     /// One more than the greatest.
     pub(super) const COUNT: usize = Self::all().bits() as usize + 1;
+
+    /// That of a finish with these features.
+    pub(super) fn of_finish(features: Features) -> Self {
+        let class_if = |feature: Features, class: Self| if features.contains(feature) { class } else { Self::FINISHES };
+        class_if(Features::PALETTE_SWAPS, Self::PALETTES) | class_if(Features::GRADIENT_FILLS, Self::GRADIENTS)
+    }
 
     pub(super) fn fetch(self) -> Fetch {
         match self {
@@ -44,11 +54,19 @@ impl Class {
             Fetch::Blits => Features::empty(),
             Fetch::Nearest => present & Features::ROTATED,
             Fetch::Linear => Features::ROTATED | (present & (Features::NEAREST | Features::SHARP_FILTER)),
-            Fetch::Sampled => Features::ROTATED | (present - Features::BOXES - Features::BLENDS),
+            Fetch::Sampled => Features::ROTATED | present,
         };
         let mut features = of_fetch | (present & (Features::TINTED | Features::TARGET_IS_LIGHT));
         features.set(Features::BOXES, self.contains(Self::BOXES));
         features.set(Features::BLENDS, self.contains(Self::BLENDS));
+        features.set(Features::FINISHED_SPRITES, self.contains(Self::FINISHES));
+        features.set(Features::PALETTE_SWAPS, self.contains(Self::PALETTES));
+        features.set(Features::GRADIENT_FILLS, self.contains(Self::GRADIENTS));
+        for (feature, class) in
+            [(Features::ERASES_OR_SUBTRACTS, Self::BLENDS), (Features::LONG_GRADIENTS, Self::GRADIENTS)]
+        {
+            features.set(feature, present.contains(feature) && self.contains(class));
+        }
         features
     }
 }

@@ -7,7 +7,7 @@ use glam::{BVec2, IVec2, IVec4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 use super::alpha_table::{AlphaTable, AlphaTables};
 use super::class::Class;
 use crate::draw::compositor::record::Record;
-use crate::draw::sprite::{BlendMode, Instance, Shape, View, pack_pair, square_off, unpack_pair};
+use crate::draw::sprite::{BlendMode, Features, Instance, Shape, View, pack_pair, square_off, unpack_pair};
 
 const SAMPLE_BIAS: f32 = 1.0 / 2048.0;
 const SCALE_TOLERANCE: f32 = 1.0 / 2_097_152.0;
@@ -40,7 +40,11 @@ struct Footprint {
 
 /// A view, ready to place many sprites.
 #[derive(Clone, Copy)]
-pub(in crate::draw::compositor) struct Placer {
+pub(in crate::draw::compositor) struct Placer<'f> {
+    /// See [`Item::first_finish`](crate::draw::list::Item::first_finish).
+    first_finish: u32,
+    /// The features of each finish of the list.
+    finishes: &'f [Features],
     turn: Vec2,
     is_turned: bool,
     anchor: Vec2,
@@ -53,12 +57,23 @@ pub(in crate::draw::compositor) struct Placer {
     greatest: Vec4,
 }
 
-impl Placer {
-    pub fn new(view: &View) -> Self {
+impl<'f> Placer<'f> {
+    pub fn new(view: &View, first_finish: u32, finishes: &'f [Features]) -> Self {
         let View { turn, anchor, zoom, offset, snaps, .. } = *view;
         let clip = view.clip_edges();
         let is_turned = view.is_turned();
-        Self { turn, is_turned, anchor, offset: offset.xyxy(), zoom, snaps, least: clip.xyxy(), greatest: clip.zwzw() }
+        Self {
+            first_finish,
+            finishes,
+            turn,
+            is_turned,
+            anchor,
+            offset: offset.xyxy(),
+            zoom,
+            snaps,
+            least: clip.xyxy(),
+            greatest: clip.zwzw(),
+        }
     }
 
     /// Pixels that hold the sprite, found quickly. They are mostly its very own if it is an upright quad.
@@ -89,13 +104,25 @@ impl Placer {
             occludes: normal && sprite.tint[3] == 255 && !sprite.has(Instance::PICK_THROUGH),
             alpha_table: table,
         };
-        if !table.is_some_and(|table| self.place_unscaled(sprite, table, &mut placed)) {
+        let needs_points = sprite.finish().is_some_and(|number| self.add_finish(sprite, number, &mut placed));
+        if needs_points || !table.is_some_and(|table| self.place_unscaled(sprite, table, &mut placed)) {
             self.place_scaled(sprite, &mut placed)?;
         }
         let size = placed.bounds.zw() - placed.bounds.xy();
         placed.record.first_pixel = pack_pair(placed.bounds.xy().as_uvec2());
         placed.record.size = pack_pair(size.as_uvec2());
         size.cmpgt(IVec2::ZERO).all().then_some(placed)
+    }
+
+    /// Returns whether the finish must know where on the sprite each pixel is, as a gradient does.
+    #[inline]
+    fn add_finish(&self, sprite: &Instance, own_number: u32, placed: &mut Placed<'_>) -> bool {
+        let number = self.first_finish + own_number;
+        let features = self.finishes[number as usize];
+        placed.record.tint = sprite.with_finish(number).tint;
+        placed.class |= Class::of_finish(features);
+        placed.occludes &= !features.contains(Features::TRANSLUCENT);
+        features.contains(Features::GRADIENT_FILLS)
     }
 
     #[inline]

@@ -99,7 +99,7 @@ impl Slice {
 
     /// Each class that any tile has, and how many do.
     fn classes(&self) -> impl Iterator<Item = (Class, u32)> {
-        (0..).map(Class::from_bits_retain).zip(self.counts).filter(|&(_, count)| count > 0)
+        (0..=u8::MAX).map(Class::from_bits_retain).zip(self.counts).filter(|&(_, count)| count > 0)
     }
 }
 
@@ -109,7 +109,11 @@ fn write_heads<'a>(
     bands: impl Iterator<Item = &'a Band>,
     counts: &[u32; Class::COUNT],
 ) -> usize {
-    let mut next: [usize; Class::COUNT] = std::array::from_fn(|class| counts[..class].iter().sum::<u32>() as usize);
+    let mut end = 0;
+    let mut next = counts.map(|count| {
+        end += count as usize;
+        end - count as usize
+    });
     let mut lists = 0;
     let mut records = 0;
     for band in bands {

@@ -8,9 +8,10 @@ use glam::Vec2;
 use parking_lot::Mutex;
 
 use super::spatial_index::SpatialIndex;
+use crate::draw::resident::finish_set::FinishSet;
 use crate::draw::resident::mirror::Mirror;
 use crate::draw::resident::styles::{PAGE_LEN, StyleRun, Styles};
-use crate::draw::sprite::{Instance, Sprite};
+use crate::draw::sprite::{Finish, Instance, Sprite};
 use crate::error::misuse;
 use crate::gpu::host_memory::try_reserve;
 use crate::gpu::{Buffer, Frame};
@@ -79,7 +80,7 @@ impl Retained {
     pub fn set(&mut self, handle: SpriteHandle, sprite: Sprite) -> Result<()> {
         let layer = &mut *self.0.lock();
         let slot = layer.slot_of(handle)?;
-        let instance = layer.styles.pack(sprite, identity)?;
+        let instance = layer.pack(sprite)?;
         layer.replace(slot, instance);
         Ok(())
     }
@@ -88,7 +89,8 @@ impl Retained {
     pub fn remove(&mut self, handle: SpriteHandle) -> Result<()> {
         let layer = &mut *self.0.lock();
         let slot = layer.slot_of(handle)?;
-        layer.replace(slot, Instance { center: Vec2::NAN, ..layer.sprites[slot as usize] });
+        let old = layer.sprites[slot as usize];
+        layer.replace(slot, Instance { center: Vec2::NAN, key: old.key & !Instance::HAS_FINISH, ..old });
         layer.owners[slot as usize] = VACANT;
         layer.handles[handle.index as usize].generation = handle.generation.wrapping_add(1);
         layer.free.push(handle.index);
@@ -129,6 +131,9 @@ pub(crate) struct RetainedLayer {
     /// A painter shares it only while it draws.
     pub sprites: Arc<Vec<Instance>>,
     styles: Styles,
+    finishes: FinishSet,
+    /// The greatest [`Instance::texel_side`] that any sprite has had.
+    pub largest_texel: f32,
     /// The index of each slot's handle.
     owners: Vec<u32>,
     handles: Vec<Handle>,
@@ -145,6 +150,8 @@ impl Default for RetainedLayer {
             id: LAYERS.fetch_add(1, Ordering::Relaxed),
             sprites: Arc::default(),
             styles: Styles::default(),
+            finishes: FinishSet::default(),
+            largest_texel: 0.0,
             owners: Vec::new(),
             handles: Vec::new(),
             free: Vec::new(),
@@ -159,6 +166,18 @@ impl RetainedLayer {
         self.handles.len() - self.free.len()
     }
 
+    /// By the numbers that its sprites have.
+    pub fn finishes(&self) -> &[Finish] {
+        &self.finishes.all
+    }
+
+    #[inline]
+    fn pack(&mut self, sprite: Sprite) -> Result<Instance> {
+        let instance = self.styles.pack(sprite, &mut self.finishes, identity)?;
+        self.largest_texel = self.largest_texel.max(instance.texel_side());
+        Ok(instance)
+    }
+
     fn insert(&mut self, sprite: Sprite) -> Result<SpriteHandle> {
         if self.len() == Retained::MAX_SPRITES {
             return Err(Error::Limit(format!(
@@ -166,10 +185,10 @@ impl RetainedLayer {
                 Retained::MAX_SPRITES
             )));
         }
-        let instance = self.styles.pack(sprite, identity)?;
         try_reserve(Arc::make_mut(&mut self.sprites), 1, "a retained layer")?;
         try_reserve(&mut self.owners, 1, "a retained layer")?;
         try_reserve(&mut self.handles, 1, "a retained layer")?;
+        let instance = self.pack(sprite)?;
         if self.sprites.len() - self.len() > (self.sprites.len() / 8).max(SMALL) {
             self.close_gaps();
         }
@@ -189,6 +208,7 @@ impl RetainedLayer {
 
     fn replace(&mut self, slot: u32, instance: Instance) {
         let old = std::mem::replace(&mut Arc::make_mut(&mut self.sprites)[slot as usize], instance);
+        self.finishes.release(&old);
         self.index.update(self.owners[slot as usize], Some(&old), Some(&instance));
         if let Some(mirror) = &mut self.mirror {
             mirror.set(slot as usize, instance);

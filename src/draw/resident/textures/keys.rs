@@ -1,7 +1,7 @@
 //! Gives out the keys by which sprites name their textures.
 //!
 //! A key is a slot of the table and, above it, that slot's generation. A sprite may outlive its texture, so a slot that
-//! has had every generation is set aside, and no key is given out twice until all 16,777,088 have been.
+//! has had every generation is set aside, and no key is given out twice until all 8,388,544 have been.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -73,7 +73,7 @@ mod tests {
         let mut cycle = || keys.take().inspect(|&key| keys.retire(key)).unwrap();
         let first = cycle();
         seen[first as usize] = true;
-        for _ in 1..Keys::MOST * 128 {
+        for _ in 1..Keys::MOST * 64 {
             let key = cycle();
             assert!(slot_of(key) != 0 && !std::mem::replace(&mut seen[key as usize], true), "{key:#x}");
         }

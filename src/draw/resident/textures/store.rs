@@ -8,6 +8,7 @@ use super::mipmaps::append_levels;
 use super::patches::{Patch, Patches};
 use super::row::TextureRow;
 use super::transfer::Transfer;
+use crate::draw::resident::lookups::Lookups;
 use crate::draw::resident::mirror::Mirror;
 use crate::draw::sprite::{Features, Texture, TextureDesc};
 use crate::error::{ensure, misuse};
@@ -75,6 +76,8 @@ pub(crate) struct Textures {
     /// How many entries have become translucent.
     became_translucent: usize,
     edits: u64,
+    /// They are named and outlived by sprites as textures are.
+    pub lookups: Lookups,
 }
 
 impl Textures {
@@ -92,6 +95,7 @@ impl Textures {
             atlas_writes: Vec::new(),
             became_translucent: 0,
             edits: 0,
+            lookups: Lookups::default(),
         })
     }
 

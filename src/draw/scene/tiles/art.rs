@@ -79,13 +79,20 @@ pub(super) struct LayerArt {
     pub fills_cells: bool,
     /// Some tile is flipped or turned.
     pub flips: bool,
+    /// The longest side that any tile's texels have, in units of the world.
+    pub largest_texel: f32,
     /// Each texture binding that the tiles use, with what a draw of those tiles needs.
     pub bindings: Vec<(u32, Features)>,
 }
 
 impl LayerArt {
-    pub const NOTHING: Self =
-        Self { reach: [Vec2::MAX, Vec2::MIN], fills_cells: true, flips: false, bindings: Vec::new() };
+    pub const NOTHING: Self = Self {
+        reach: [Vec2::MAX, Vec2::MIN],
+        fills_cells: true,
+        flips: false,
+        largest_texel: 0.0,
+        bindings: Vec::new(),
+    };
 
     pub fn add(&mut self, fitted: &FittedTile, tile: Tile, grid: &Grid) {
         let (center, size, turn, _) = fitted.pose(tile, grid.layout);
@@ -97,7 +104,8 @@ impl LayerArt {
         self.fills_cells &= matches!(grid.layout, Layout::Orthogonal { .. })
             && [low, high] == [Vec2::ZERO, cell]
             && fitted.source.extent() == grid.cell;
-        let (_, features) = fitted.unplaced().rotation(turn).pack();
+        let (instance, features) = fitted.unplaced().size(fitted.size).rotation(turn).pack();
+        self.largest_texel = self.largest_texel.max(instance.texel_side());
         match self.bindings.iter_mut().find(|(binding, _)| *binding == fitted.texture.binding()) {
             Some((_, known)) => *known |= features,
             None => self.bindings.push((fitted.texture.binding(), features)),

@@ -13,7 +13,7 @@ use super::objects::show_image;
 use super::standing::{Stamps, sort_offset};
 use crate::draw::resident::{LayerFlags, LayerUniforms, SharedMirror, TileLayer};
 use crate::draw::scene::builder::Scene;
-use crate::draw::sprite::{BlendMode, Camera, Look, Sprite, Texture};
+use crate::draw::sprite::{BlendMode, Camera, Instance, Look, Sprite, Texture};
 use crate::error::misuse;
 use crate::{Extent, Rect};
 
@@ -109,8 +109,11 @@ impl ShownLayer<'_> {
         let camera = scene.camera();
         let stride = self.map.data.grid.lattice().stride;
         let reach = self.art.reach.map(|corner| corner.as_dvec2());
+        let material = scene.current().material.map(|index| &scene.materials[index]);
+        let overhang = material.map_or(0.0, |material| material.overhang(self.art.largest_texel, camera.zoom));
         let [least, greatest] = visible(scene, viewport, 2.0);
-        let view = [least - 1.0, greatest + 1.0];
+        let margin = f64::from(overhang) + 1.0;
+        let view = [least - margin, greatest + margin];
         // The top left corners of the cells whose tiles may be in view.
         let [first, last] = self.corners();
         let low = (view[0] - reach[1]).max(first);
@@ -127,7 +130,7 @@ impl ShownLayer<'_> {
         let takes_one_pass = plain && self.art.fills_cells && self.art.bindings.len() == 1;
         if state.material.is_none() && !scene.is_y_sorting() && (too_many || takes_one_pass) {
             let bounds = [(low + reach[0]).max(view[0]).floor(), (high + reach[1]).min(view[1]).ceil()];
-            let layer = self.on_gpu(camera, low, bounds.map(|corner| corner.as_vec2()), sites.ceil() as u64);
+            let layer = self.on_gpu(scene, low, bounds.map(|corner| corner.as_vec2()), sites.ceil() as u64);
             scene.tile_layer(layer, self.look.layer);
         } else {
             self.show_as_sprites(scene, low, high);
@@ -173,7 +176,9 @@ impl ShownLayer<'_> {
     }
 
     /// `low` is the least corner of the cells in view.
-    fn on_gpu(&self, camera: Camera, low: DVec2, bounds: [Vec2; 2], cells_in_view: u64) -> TileLayer {
+    fn on_gpu(&self, scene: &mut Scene, low: DVec2, bounds: [Vec2; 2], cells_in_view: u64) -> TileLayer {
+        let camera = scene.camera();
+        let (styled, of_style) = scene.pack(&self.look.paint(Sprite::new(&Texture::NONE)));
         let lattice = self.map.data.grid.lattice();
         let area = self.cells.area();
         let first_site = (((low - lattice.origin) / lattice.stride).floor().as_ivec2() - 1) & !1;
@@ -200,10 +205,10 @@ impl ShownLayer<'_> {
             first_tile: self.layer.first_tile,
             first_id: self.look.id,
             binding: Texture::ATLAS,
-            tint: self.look.tint.to_bytes(),
-            padding: [0; 3],
+            tint: styled.tint,
+            finish_key: styled.key & Instance::HAS_FINISH,
+            padding: [0; 2],
         };
-        let (_, of_style) = self.look.paint(Sprite::new(&Texture::NONE)).pack();
         TileLayer {
             cells: self.mirror.clone(),
             tiles: self.map.table.clone(),
