@@ -33,6 +33,7 @@ pages! {
     effects: "docs/effects.md",
     embedding: "docs/embedding.md",
     feedback: "docs/feedback.md",
+    groups: "docs/groups.md",
     guide: "docs/guide.md",
     images: "docs/images.md",
     limits: "docs/limits.md",
@@ -40,6 +41,7 @@ pages! {
     performance: "docs/performance.md",
     picking: "docs/picking.md",
     pipelines: "docs/pipelines.md",
+    recipes: "docs/recipes.md",
     report_formats: "docs/report-formats.md",
     retained: "docs/retained.md",
     shaders: "docs/shaders.md",
@@ -50,4 +52,5 @@ pages! {
     text: "docs/text.md",
     troubleshooting: "docs/troubleshooting.md",
     window: "docs/window.md",
+    y_sorting: "docs/y-sorting.md",
 }
