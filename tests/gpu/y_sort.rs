@@ -96,6 +96,35 @@ fn each_kind_of_thing_stands_on_its_foot() {
     });
 }
 
+#[test]
+fn retained_sprites_are_sorted_among_the_scenes_own() {
+    with_gpu(|gpu| {
+        let (canvas, white) = (gpu.canvas(48, 48)?, gpu.solid(6, 9, WHITE)?);
+        let mut rng = Rng::with_seed(5);
+        // Few enough that all are looked at, and so many that the layer is searched.
+        for (count, side) in [(60, 48), (20_000, 900)] {
+            let mut random = |id: i32| {
+                let sprite = Sprite::new(&white).at([rng.i32(-5..side) as f32, rng.i32(-9..side) as f32]).id(id);
+                if id % 3 == 0 { sprite.flash([rng.u8(..), 0, 0, 255], 1.0) } else { sprite }
+            };
+            let [kept, own] = [0..count, count..2 * count].map(|ids| Vec::from_iter(ids.map(&mut random)));
+            let mut retained = Retained::new();
+            kept.iter().try_for_each(|&sprite| retained.insert(sprite).map(drop))?;
+            let [mut mixed, mut plain] = [(); 2].map(|()| Scene::new(Color::BLACK));
+            mixed.y_sorted(|scene| {
+                scene.retained(&retained, 0);
+                scene.extend(own.iter().copied());
+            });
+            plain.y_sorted(|scene| scene.extend(kept.iter().chain(&own).copied()));
+            gpu.on_each_path(|gpu| {
+                assert_eq!(gpu.draw(&canvas, &mixed)?, gpu.draw(&canvas, &plain)?);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    });
+}
+
 /// A ground layer, and a layer with a tree that was stamped from the tileset: a crown of 3 by 2 cells and a trunk.
 fn forest(gpu: &mut Gpu, change: impl FnOnce(&mut MapData)) -> Result<TileMap> {
     let mut data = MapData::new(Grid::orthogonal(CELL));

@@ -117,7 +117,8 @@ impl Expander {
                 })
             }
             Some(Content::Tiles(layer)) => items.add_tiles(frame, layer),
-            Some(Content::Group(_)) => Ok(()),
+            // Earlier stages have taken these apart.
+            Some(Content::Group(_) | Content::SortedRetained { .. }) => Ok(()),
         }
     }
 }
@@ -189,7 +190,7 @@ impl ItemWriter<'_> {
 }
 
 /// The view of a state, clipped to `room` in place of the target.
-fn view_within(state: &State, room: Rect, target: Extent) -> Option<View> {
+pub(super) fn view_within(state: &State, room: Rect, target: Extent) -> Option<View> {
     let moved = |pixels: Rect| pixels.translated(-room.corner());
     let viewport = Some(moved(state.viewport.unwrap_or(target.rect())));
     let state = State { viewport, scissor: state.scissor.map(moved), ..*state };

@@ -5,6 +5,7 @@ mod check;
 mod expand;
 mod finishes;
 mod glyph_keys;
+mod loose;
 mod offscreen;
 mod overlap;
 mod plan;
@@ -73,7 +74,8 @@ impl Preparer {
         let context =
             Context { scene, textures, atlas: &synced.atlas, target: target.extent(), features, retained_on_host };
 
-        let (runs, sprites) = self.sorter.sort(scene, instances.sprites)?;
+        let (runs, sprites) =
+            self.sorter.sort(scene, instances.sprites, target.extent(), &mut self.tree.expander.finishes)?;
         let instances = HostInstances { sprites, ..instances };
         let longest_side = offscreen::longest_side(frame);
         self.tree.build(frame, &Input { context: &context, runs, instances, longest_side, flattens_groups })?;

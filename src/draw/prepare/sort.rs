@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::Result;
+use super::finishes::FinishTable;
+use super::loose::LooseSprites;
 use crate::draw::scene::{Content, DrawKey, Scene, Span, SpanList, State};
 use crate::draw::sprite::{Features, Instance};
 use crate::gpu::host_memory::try_reserve;
+use crate::{Extent, Result};
 
 const PURPOSE: &str = "sorting a scene's sprites";
 const SIGN: u32 = 1 << 31;
@@ -34,8 +36,10 @@ pub(super) fn runs_of(runs: &[Run], group: Option<usize>) -> &[Run] {
 
 #[derive(Default)]
 pub(super) struct Sorter {
-    /// The indices of the scene's spans: by group, then by layer, and then by foot where they are y-sorted.
+    /// The indices of the spans: by group, then by layer, and then by foot where they are y-sorted. Those of the loose
+    /// sprites are numbered after the scene's own.
     spans: Vec<u32>,
+    loose: LooseSprites,
     runs: Vec<Run>,
     /// The instances in drawing order, unless the scene's own order already is that.
     sorted: Vec<Instance>,
@@ -47,7 +51,13 @@ pub(super) struct Sorter {
 
 impl Sorter {
     /// The runs of `scene`, and the instances that their ranges refer to. `instances` stand in for the scene's own.
-    pub fn sort<'a>(&'a mut self, scene: &Scene, instances: &'a [Instance]) -> Result<(&'a [Run], &'a [Instance])> {
+    pub fn sort<'a>(
+        &'a mut self,
+        scene: &Scene,
+        instances: &'a [Instance],
+        target: Extent,
+        finishes: &mut FinishTable,
+    ) -> Result<(&'a [Run], &'a [Instance])> {
         let list = &scene.sprites;
         let states = scene.states.as_slice();
         self.runs.clear();
@@ -58,9 +68,10 @@ impl Sorter {
             return Ok((&self.runs, instances));
         }
 
+        self.list_spans(scene, target, finishes)?;
         self.sort_spans(scene, is_y_sorted)?;
         self.sorted.clear();
-        try_reserve(&mut self.sorted, instances.len(), PURPOSE)?;
+        try_reserve(&mut self.sorted, instances.len() + self.loose.instances.len(), PURPOSE)?;
         let offscreen = (0..scene.groups.len()).filter(|&group| scene.groups[group].isolated).map(Some);
         for group in [None].into_iter().chain(offscreen) {
             self.add_runs(scene, instances, group, group)?;
@@ -71,11 +82,22 @@ impl Sorter {
         Ok((&self.runs, &self.sorted))
     }
 
-    fn sort_spans(&mut self, scene: &Scene, is_y_sorted: bool) -> Result<()> {
-        let span_at = |index: u32| &scene.sprites.spans[index as usize];
+    /// Lists the spans in the order in which they were added.
+    fn list_spans(&mut self, scene: &Scene, target: Extent, finishes: &mut FinishTable) -> Result<()> {
+        let own = &scene.sprites.spans;
         self.spans.clear();
-        try_reserve(&mut self.spans, scene.sprites.spans.len(), PURPOSE)?;
-        self.spans.extend(0..scene.sprites.spans.len() as u32);
+        self.loose.clear();
+        for (index, span) in own.iter().enumerate() {
+            let loose = if scene.contents.is_empty() { None } else { self.loose.add(scene, span, target, finishes)? };
+            let indices = loose.map_or(index..index + 1, |loose| own.len() + loose.start..own.len() + loose.end);
+            try_reserve(&mut self.spans, indices.len(), PURPOSE)?;
+            self.spans.extend(indices.start as u32..indices.end as u32);
+        }
+        Ok(())
+    }
+
+    fn sort_spans(&mut self, scene: &Scene, is_y_sorted: bool) -> Result<()> {
+        let span_at = |index: u32| span_at(scene, &self.loose, index);
         // With its sign bit flipped, a signed number orders as an unsigned one.
         self.order.arrange(&mut self.spans, |index| span_at(index).layer.cast_unsigned() ^ SIGN)?;
         if !scene.groups.is_empty() {
@@ -101,19 +123,27 @@ impl Sorter {
         owner: Option<usize>,
         group: Option<usize>,
     ) -> Result<()> {
-        let owner_of = |index: u32| state_of(scene, &scene.sprites.spans[index as usize]).group;
+        let owner_of = |index: u32| state_of(scene, span_at(scene, &self.loose, index)).group;
         let first = self.spans.partition_point(|&index| owner_of(index) < owner);
         let end = self.spans.partition_point(|&index| owner_of(index) <= owner);
         for position in first..end {
-            let run = Run::of_span(&scene.sprites, self.spans[position] as usize);
-            match scene.states[run.key.state as usize].content.map(|index| &scene.contents[index]) {
+            let index = self.spans[position];
+            let &Span { key, features, .. } = span_at(scene, &self.loose, index);
+            match scene.states[key.state as usize].content.map(|index| &scene.contents[index]) {
                 Some(&Content::Group(inner)) if !scene.groups[inner].isolated => {
                     self.add_runs(scene, instances, Some(inner), group)?;
                 }
                 _ => {
                     let start = self.sorted.len();
-                    self.sorted.extend_from_slice(&instances[run.range]);
-                    append(&mut self.runs, &scene.states, Run { group, range: start..self.sorted.len(), ..run })?;
+                    self.sorted.extend_from_slice(match (index as usize).checked_sub(scene.sprites.spans.len()) {
+                        Some(loose) => &self.loose.instances[loose..=loose],
+                        None => &instances[scene.sprites.range(index as usize)],
+                    });
+                    append(
+                        &mut self.runs,
+                        &scene.states,
+                        Run { group, key, features, range: start..self.sorted.len() },
+                    )?;
                 }
             }
         }
@@ -144,6 +174,11 @@ impl Sorter {
         }
         Ok(())
     }
+}
+
+fn span_at<'a>(scene: &'a Scene, loose: &'a LooseSprites, index: u32) -> &'a Span {
+    let own = &scene.sprites.spans;
+    own.get(index as usize).unwrap_or_else(|| &loose.spans[index as usize - own.len()])
 }
 
 fn state_of<'a>(scene: &'a Scene, span: &Span) -> &'a State {
@@ -212,7 +247,8 @@ mod tests {
     /// The ids in each run.
     fn runs_of(scene: &Scene) -> Vec<Vec<i32>> {
         let mut sorter = Sorter::default();
-        let (runs, instances) = sorter.sort(scene, &scene.sprites.instances).unwrap();
+        let (runs, instances) =
+            sorter.sort(scene, &scene.sprites.instances, Extent::new(9, 9), &mut FinishTable::default()).unwrap();
         runs.iter().map(|run| instances[run.range.clone()].iter().map(|sprite| sprite.id).collect()).collect()
     }
 

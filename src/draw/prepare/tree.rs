@@ -127,7 +127,7 @@ impl Tree {
             return self.add_in_place(frame, input, scope, *soft_mask, parent);
         }
 
-        let reach = style.reach().map(|reach| (reach.ceil() as u32).min(FARTHEST_REACH));
+        let reach = style.reach();
         let room = clip.grown(reach.unwrap_or(0)).intersect(input.farthest_pixels());
         let scope = Scope { group: Some(group), room, outer_mask: [state.mask, None] };
         let contents = self.fill_group(frame, input, scope, group)?;

@@ -36,8 +36,8 @@ pub struct Scene {
     pub(crate) contents: Vec<Content>,
     pub(crate) groups: Vec<GroupNode>,
     pub(super) footing: Footing,
-    /// The sum of the reaches of the enclosing groups' effects.
-    pub(super) overscan: f32,
+    /// How many pixels outside the viewport the effects of the enclosing groups may read.
+    pub(super) overscan: u32,
     /// The first mistake made in building it, which drawing it reports.
     error: Option<Error>,
     /// The index of the state that a sprite added now would get.
@@ -64,7 +64,7 @@ impl Scene {
             contents: Vec::new(),
             groups: Vec::new(),
             footing: Footing::NONE,
-            overscan: 0.0,
+            overscan: 0,
             error: None,
             state: 0,
             in_shape: false,
@@ -154,7 +154,12 @@ impl Scene {
 
     /// Adds all of `sprites` to this layer, as they are when the scene is drawn.
     pub fn retained(&mut self, sprites: &Retained, layer: i32) {
-        self.resident_sprites(Content::Retained(sprites.0.clone()), layer);
+        let shared = sprites.0.clone();
+        let content = match self.footing.mode {
+            FootingMode::Own => Content::SortedRetained { layer: shared, state: self.state, overscan: self.overscan },
+            _ => Content::Retained(shared),
+        };
+        self.resident_sprites(content, layer);
     }
 
     /// Adds all of `sprites` to this layer, as the GPU has them when the scene is drawn.

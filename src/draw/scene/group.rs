@@ -8,6 +8,9 @@ use crate::Result;
 use crate::draw::effects::{Chain, Effect};
 use crate::gpu::{Frame, Image};
 
+/// The farthest that effects are given room to draw outside a group's contents, or to read outside the target.
+pub(crate) const FARTHEST_REACH: u32 = 1024;
+
 /// How a group's picture combines with what is under it: the blend modes of CSS, by the formulas of the W3C's
 /// Compositing and Blending Level 1.
 ///
@@ -128,11 +131,12 @@ impl Group {
     }
 
     /// How far its effects draw outside its contents, in pixels. `None` is anywhere.
-    pub(crate) fn reach(&self) -> Option<f32> {
-        match self.margin {
-            Some(margin) if !self.effects.is_empty() => Some(margin),
-            _ => self.effects.iter().map(|effect| Some(effect.reach()?.max(0.0))).sum(),
-        }
+    pub(crate) fn reach(&self) -> Option<u32> {
+        let reach: f32 = match self.margin {
+            Some(margin) if !self.effects.is_empty() => margin,
+            _ => self.effects.iter().map(|effect| Some(effect.reach()?.max(0.0))).sum::<Option<f32>>()?,
+        };
+        Some((reach.ceil() as u32).min(FARTHEST_REACH))
     }
 
     /// Whether its effects give the same picture in an image that is larger than they need.

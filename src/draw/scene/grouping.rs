@@ -1,7 +1,7 @@
 //! The calls that add groups to a scene.
 
 use super::builder::Scene;
-use super::group::{Group, GroupBlend, GroupNode};
+use super::group::{FARTHEST_REACH, Group, GroupBlend, GroupNode};
 use super::mask::Mask;
 use super::spans::{Content, Span, State};
 use crate::Error;
@@ -10,8 +10,6 @@ use crate::error::misuse;
 
 /// Each level of nesting holds an offscreen image while those within it are drawn.
 const DEEPEST: u8 = 64;
-/// The farthest that effects are given room to draw outside a group's contents, or to read outside the target.
-pub(crate) const FARTHEST_REACH: u32 = 1024;
 
 impl Scene {
     /// Draws what `add` adds as one picture, and shows that as `group` says. Groups nest, up to 64 deep.
@@ -47,11 +45,6 @@ impl Scene {
         let (_, shape) = self.fill_group(Group::new(), None, shape);
         self.footing.lowest = lowest;
         self.add_group(Group::new(), shape.map(|index| (side, index)), add)
-    }
-
-    /// How many pixels outside the viewport the effects of the enclosing groups may read.
-    pub(super) fn overscan(&self) -> f32 {
-        self.overscan.min(FARTHEST_REACH as f32)
     }
 
     fn add_group<T>(&mut self, style: Group, soft_mask: Option<(Mask, usize)>, add: impl FnOnce(&mut Self) -> T) -> T {
@@ -92,7 +85,7 @@ impl Scene {
         // Effects read past the scissor, which then clips their result.
         let scissor = outer.scissor.filter(|_| style.effects.is_empty());
         let overscan = self.overscan;
-        self.overscan += style.reach().unwrap_or(0.0);
+        self.overscan = (overscan + style.reach().unwrap_or(0)).min(FARTHEST_REACH);
         let index = self.groups.len();
         self.groups.push(GroupNode { style, soft_mask, isolated: true, depth });
         let inner = State { group: Some(index), y_sort: None, scissor, ..outer };
@@ -109,7 +102,7 @@ impl Scene {
             Some(Content::Tiles(tiles)) => tiles.blend != BlendMode::Normal,
             Some(&Content::Group(index)) => self.groups[index].style.blend != GroupBlend::Normal,
             // They may change before the scene is drawn.
-            Some(Content::Retained(_) | Content::Buffer(_)) => true,
+            Some(Content::Retained(_) | Content::SortedRetained { .. } | Content::Buffer(_)) => true,
         }
     }
 }

@@ -15,8 +15,7 @@ mod spans;
 mod y_sort;
 
 pub use builder::Scene;
-pub(crate) use group::{Effects, GroupNode};
+pub(crate) use group::{Effects, FARTHEST_REACH, GroupNode};
 pub use group::{Group, GroupBlend};
-pub(crate) use grouping::FARTHEST_REACH;
 pub use mask::Mask;
 pub(crate) use spans::{Content, DrawKey, Span, SpanList, State};

@@ -53,6 +53,13 @@ impl State {
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Retained(SharedLayer),
+    /// A retained layer whose sprites are y-sorted one by one. They get the state of this index, and are seen so many
+    /// pixels beyond the target.
+    SortedRetained {
+        layer: SharedLayer,
+        state: u32,
+        overscan: u32,
+    },
     Buffer(SpriteBuffer),
     Tiles(TileLayer),
     /// An index of the scene's groups.
@@ -104,6 +111,11 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// A span in the same layer, for a sprite that is not among the scene's own.
+    pub fn for_loose(&self, key: DrawKey, features: Features, foot: f32) -> Self {
+        Self { key, features, foot, ..*self }
+    }
+
     pub(super) fn stand_unless_standing(&mut self, foot: f32) {
         if self.foot.is_nan() {
             // `max` turns NaN into a number.

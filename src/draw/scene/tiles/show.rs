@@ -85,7 +85,7 @@ impl Scene {
 fn visible(scene: &Scene, viewport: Rect, margin: f32) -> [DVec2; 2] {
     let camera = scene.camera();
     // A turned square reaches farther along the world's axes.
-    let overscan = scene.overscan() * if camera.rotation == 0.0 { 1.0 } else { std::f32::consts::SQRT_2 };
+    let overscan = scene.overscan as f32 * if camera.rotation == 0.0 { 1.0 } else { std::f32::consts::SQRT_2 };
     let margin = f64::from(overscan + margin) / f64::from(camera.zoom);
     let [least, greatest] = camera.visible(viewport);
     [least.as_dvec2() - margin, greatest.as_dvec2() + margin]
