@@ -7,6 +7,8 @@ mod bitmap;
 mod color;
 mod error;
 mod geometry;
+#[cfg(any(feature = "assets", feature = "glsl"))]
+mod watch;
 
 #[cfg(feature = "assets")]
 pub mod assets;

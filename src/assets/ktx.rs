@@ -7,7 +7,7 @@ use ::ktx2::{Header, LevelIndex, ParseError, SupercompressionScheme};
 use ash::vk;
 
 use super::file;
-use super::picture::MAX_IMAGE_SIDE;
+use super::pixels::MAX_IMAGE_SIDE;
 use crate::gpu::{Format, ImageDesc, ImageKind};
 use crate::{Error, Extent, Result};
 

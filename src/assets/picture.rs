@@ -1,24 +1,24 @@
 //! Reading image files.
 
-use std::io::{self, BufRead, BufReader, Cursor, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::file;
+use super::aseprite::{Document, Flattener};
+use super::file::{self, MAX_FILE_BYTES};
+use super::pixels::{MAX_IMAGE_PIXELS, check_size, from_rgba, too_large};
+use super::signature::Signature;
 use crate::{Bitmap, Error, Extent, Result};
 
-/// The most pixels that an image file may have along one side.
-pub const MAX_IMAGE_SIDE: u32 = 32_768;
-/// The most pixels that an image file may have: those of a square of 16,384, which take 1 GiB.
-pub const MAX_IMAGE_PIXELS: u64 = 1 << 28;
+const WHAT_IS_READ: &str = "images are read as PNG, JPEG, GIF, WebP, TGA, BMP, PPM or Aseprite files";
 
-const FIX: &str = "save it as PNG, JPEG, BMP or PPM";
-
-/// Reads a PNG, JPEG, BMP or PPM file, whatever its name ends in.
+/// Reads a PNG, JPEG, GIF, WebP, TGA, BMP, PPM or Aseprite file, whatever its name ends in. An animation gives its first
+/// frame, and an Aseprite file its visible layers merged.
 ///
 /// The values are those stored: gamma and colour profiles are not applied, and 16 bits are rounded to 8. An Exif
-/// orientation is applied. A size past [`MAX_IMAGE_SIDE`] or [`MAX_IMAGE_PIXELS`] is refused from the header.
+/// orientation is applied. A size past [`MAX_IMAGE_SIDE`](super::MAX_IMAGE_SIDE) or [`MAX_IMAGE_PIXELS`] is refused
+/// from the header.
 ///
 /// ```
 /// use ashglow::{Bitmap, Extent, assets};
@@ -54,43 +54,48 @@ pub(super) fn read(path: &Path, orient: Orient) -> Result<Bitmap, String> {
 
 pub(super) fn decode(mut source: impl BufRead + Seek, orient: Orient) -> Result<Bitmap, String> {
     let unreadable = |error| format!("cannot be read: {error}");
-    let Ok(format) = image::guess_format(source.fill_buf().map_err(unreadable)?) else {
-        return Err(format!("is not an image that ashglow reads; {FIX}"));
+    let format = match Signature::of(source.fill_buf().map_err(unreadable)?) {
+        Some(Signature::Image(format)) if format.reading_enabled() => format,
+        Some(Signature::Aseprite) => {
+            let mut bytes = Vec::new();
+            source.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
+            return Flattener::new(&Document::parse(&bytes)?, 1)?.next_picture();
+        }
+        Some(other) => return Err(format!("is {}; {WHAT_IS_READ}", other.describe())),
+        None => return Err(format!("is not an image of a known kind; {WHAT_IS_READ}")),
     };
     if format == ImageFormat::Jpeg && !jpeg_is_whole(&mut source).map_err(unreadable)? {
         return Err("this JPEG file is damaged or cut short; save it again".into());
     }
     let mut reader = ImageReader::with_format(source, format);
-    let format = format!("{format:?}").to_uppercase();
-    let explain = |error: ImageError| match error {
-        ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); {FIX}"),
-        ImageError::Limits(_) => too_large("too large"),
-        error => format!("this {format} file is damaged or cut short ({}); save it again", error.to_string().trim()),
-    };
-
-    // The default allowance is below the stated limit, which is checked from the header instead.
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(MAX_IMAGE_PIXELS * 8);
-    reader.limits(limits);
+    let explain = |error: ImageError| explain(format, error);
+    reader.limits(limits());
     let mut decoder = reader.into_decoder().map_err(explain)?;
     let (width, height) = decoder.dimensions();
-    let extent = Extent::new(width, height);
-    if width.max(height) > MAX_IMAGE_SIDE || extent.area() > MAX_IMAGE_PIXELS {
-        return Err(too_large(extent));
-    }
-    if extent.is_empty() {
-        return Err(format!("the image is {extent}, so it has no pixels; save it at a size of at least 1x1"));
-    }
+    check_size(Extent::new(width, height))?;
 
     let orientation = decoder.orientation().map_err(explain)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(explain)?;
     if orient == Orient::Upright {
         picture.apply_orientation(orientation);
     }
-    let extent = Extent::new(picture.width(), picture.height());
-    let pixels = bytemuck::try_cast_vec(picture.into_rgba8().into_raw())
-        .unwrap_or_else(|(_, bytes): (_, Vec<u8>)| bytemuck::cast_slice(&bytes).to_vec());
-    Bitmap::new(extent, pixels).map_err(|error| error.to_string())
+    from_rgba(picture.into_rgba8())
+}
+
+/// The default allowance is below the stated limit, which is checked from the header instead.
+pub(super) fn limits() -> Limits {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MAX_IMAGE_PIXELS * 8);
+    limits
+}
+
+pub(super) fn explain(format: ImageFormat, error: ImageError) -> String {
+    let format = format!("{format:?}").to_uppercase();
+    match error {
+        ImageError::Unsupported(error) => format!("this {format} file cannot be read ({error}); save it as PNG"),
+        ImageError::Limits(_) => too_large("too large"),
+        error => format!("this {format} file is damaged or cut short ({}); save it again", error.to_string().trim()),
+    }
 }
 
 /// Whether the end marker follows the scan. The decoder would fill what is missing with grey, and report nothing.
@@ -104,13 +109,6 @@ fn jpeg_is_whole(source: &mut (impl BufRead + Seek)) -> io::Result<bool> {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
     Ok(rest.windows(2).any(|pair| pair == [0xFF, 0xD9]))
-}
-
-fn too_large(size: impl std::fmt::Display) -> String {
-    format!(
-        "the image is {size}: the limit is {MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all; \
-         scale it down or split it"
-    )
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::{Bitmap, Extent};
+use crate::draw::SheetData;
+use crate::{Bitmap, Extent, Rect};
 
 pub(super) struct Scratch(tempfile::TempDir);
 
@@ -29,4 +30,25 @@ impl Scratch {
 pub(super) fn assert_refused<T: std::fmt::Debug>(result: crate::Result<T>, words: &[&str]) {
     let message = result.unwrap_err().to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message} lacks one of {words:?}");
+}
+
+/// A frame as it was before packing.
+pub(super) fn picture_of(sheet: &SheetData, index: usize) -> Bitmap {
+    let frame = &sheet.frames[index];
+    let source = frame.source;
+    Bitmap::from_fn(frame.size, |x, y| {
+        let (x, y) = (x as i32 - frame.offset.x as i32, y as i32 - frame.offset.y as i32);
+        let (x, y) = if frame.rotated { (source.width as i32 - 1 - y, x) } else { (x, y) };
+        match source.extent().rect().contains(Rect::new(x, y, 1, 1)) {
+            true => sheet.images[frame.image].get((source.x + x) as u32, (source.y + y) as u32).unwrap(),
+            false => [0; 4],
+        }
+    })
+}
+
+/// Asserts that there is one stale reference for each of `words`, which its message has.
+#[track_caller]
+pub(super) fn assert_stale(stale: &[crate::Error], words: &[&str]) {
+    let matches = stale.iter().zip(words).all(|(error, word)| error.to_string().contains(word));
+    assert!(matches && stale.len() == words.len(), "{stale:?} is not {words:?}");
 }

@@ -53,11 +53,11 @@ pub use pixel_canvas::PixelCanvas;
 pub use prepare::DrawPath;
 pub use resident::{Material, Retained, SpriteBuffer, SpriteHandle};
 pub use scene::shapes::{Mesh, Path};
-pub use scene::sheet::{Animation, Sheet, SheetData, SheetFrame};
+pub use scene::sheet::{Animation, Sheet, SheetData, SheetFrame, Slice};
 #[cfg(feature = "text")]
 pub use scene::text::{Align, Font, Text};
 pub use scene::tiles::{
-    Cells, Grid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
+    Cells, Grid, IntGrid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
     Properties, Property, Stagger, Tile, TileArt, TileMap,
 };
 pub use scene::{Group, GroupBlend, Mask, Scene};

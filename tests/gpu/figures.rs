@@ -39,6 +39,7 @@ fn star(gpu: &mut Gpu) -> Result<Sheet> {
         images: vec![Bitmap::from_fn(Extent::new(64, 32), packed)],
         frames: vec![whole, trimmed],
         animations: vec![Animation::looping("both", 0..2)],
+        ..SheetData::default()
     };
     Sheet::new(&mut gpu.painter, data, &TextureDesc::NEAREST)
 }

@@ -8,6 +8,7 @@ mod effects;
 mod extremes;
 mod faults;
 mod figures;
+mod files;
 mod finishes;
 mod groups;
 mod growth;

@@ -111,10 +111,26 @@ fn the_content_decides_the_format_and_the_name_decides_what_is_written() {
 }
 
 #[test]
+fn gif_webp_and_tga_are_known_by_their_content() {
+    let picture = image::RgbaImage::from_fn(2, 2, |x, y| [200 * x as u8, 100 * y as u8, 0, 255].into());
+    for format in [ImageFormat::Gif, ImageFormat::WebP, ImageFormat::Tga] {
+        let mut bytes = Cursor::new(Vec::new());
+        picture.write_to(&mut bytes, format).unwrap();
+        assert_eq!(
+            decode_image("art", bytes.get_ref()).unwrap().pixels().as_flattened(),
+            picture.as_raw(),
+            "{format:?}"
+        );
+    }
+}
+
+#[test]
 fn bad_files_are_refused_with_their_name_and_cause() {
     let png = png_file(ColorType::Grayscale, BitDepth::Eight, &[9; 64], &[], &[]);
     let jpeg = turned_jpeg();
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 9] = [
+        (b"8BPS\0\x01", "is a Photoshop document; images are read as PNG"),
+        (b"II*\0....", "TIFF"),
         (&jpeg[..jpeg.len() - 6], "cut short"),
         (b"", "not an image"),
         (b"GIF89a......", "GIF"),

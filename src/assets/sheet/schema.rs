@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::Rect;
+use crate::{Extent, Rect};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,6 +32,7 @@ pub(super) struct Meta {
     #[serde(rename = "frameTags")]
     pub frame_tags: Vec<Tag>,
     pub slices: Vec<Slice>,
+    pub layers: Vec<Layer>,
     pub related_multi_packs: Vec<String>,
 }
 
@@ -64,8 +65,17 @@ pub(super) struct Tag {
     pub repeat: Option<serde_json::Value>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Layer {
+    pub name: String,
+    pub blend_mode: Option<String>,
+}
+
 #[derive(Deserialize)]
 pub(super) struct Slice {
+    #[serde(default)]
+    pub name: String,
     pub keys: Vec<SliceKey>,
 }
 
@@ -78,21 +88,23 @@ pub(super) struct SliceKey {
     pub pivot: Option<Point>,
 }
 
+/// A packer that scales its output writes fractions, here and in the other lengths.
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Area {
-    #[serde(deserialize_with = "whole")]
-    x: i32,
-    #[serde(deserialize_with = "whole")]
-    y: i32,
-    #[serde(deserialize_with = "whole")]
-    w: u32,
-    #[serde(deserialize_with = "whole")]
-    h: u32,
+    pub x: f64,
+    pub y: f64,
+    pub w: f64,
+    pub h: f64,
 }
 
 impl From<Area> for Rect {
     fn from(Area { x, y, w, h }: Area) -> Self {
-        Self::new(x, y, w, h)
+        Self::new(
+            x.round() as i32,
+            y.round() as i32,
+            ((x + w).round() - x.round()) as u32,
+            ((y + h).round() - y.round()) as u32,
+        )
     }
 }
 
@@ -110,22 +122,22 @@ impl From<Point> for Vec2 {
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Size {
-    #[serde(deserialize_with = "whole")]
-    pub w: u32,
-    #[serde(deserialize_with = "whole")]
-    pub h: u32,
+    w: f64,
+    h: f64,
+}
+
+impl From<Size> for Extent {
+    fn from(Size { w, h }: Size) -> Self {
+        Self::new(w.round() as u32, h.round() as u32)
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Borders {
-    #[serde(deserialize_with = "whole")]
-    pub left: u16,
-    #[serde(deserialize_with = "whole")]
-    pub top: u16,
-    #[serde(deserialize_with = "whole")]
-    pub right: u16,
-    #[serde(deserialize_with = "whole")]
-    pub bottom: u16,
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
 }
 
 /// A whole number, which some exporters write as `8.0`.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::element::Element;
 use super::json;
 use super::layer_data::{self, Block};
-use crate::assets::file::{asked_for, read_text, resolve};
+use crate::assets::file::{asked_for, base64, exists, read_text, resolve};
 use crate::{Error, Result};
 
 /// The attributes for which the crate would take an infinity or a NaN.
@@ -28,6 +28,10 @@ pub(super) struct Extracted {
     pub first_gids: Vec<u32>,
     /// Images stored inside a file, by the path made up for them.
     pub embedded: HashMap<PathBuf, Vec<u8>>,
+    /// The error for each tileset file that is not there. An empty tileset stands in for it.
+    pub missing_tilesets: HashMap<PathBuf, Error>,
+    /// What else was asked for and is not there.
+    pub stale: Vec<Error>,
 }
 
 #[derive(Default)]
@@ -82,6 +86,31 @@ impl Files {
         Ok(())
     }
 
+    fn load_tileset(&mut self, path: &Path, from: &Path) -> Result<()> {
+        const EMPTY: &str = r#"<tileset name="" tilewidth="1" tileheight="1" tilecount="0" columns="0"></tileset>"#;
+        match self.load(path, "tileset", Some(from)) {
+            Err(error) if !exists(path) => {
+                self.xml.insert(path.to_owned(), (EMPTY.to_owned(), "tileset"));
+                self.extracted.missing_tilesets.insert(path.to_owned(), error);
+                Ok(())
+            }
+            loaded => loaded,
+        }
+    }
+
+    /// An object keeps its own attributes if its template is gone.
+    fn load_template(&mut self, path: &Path, from: &Path) -> Result<()> {
+        const EMPTY: &str = "<template><object></object></template>";
+        match self.load(path, "template", Some(from)) {
+            Err(error) if !exists(path) => {
+                self.xml.insert(path.to_owned(), (EMPTY.to_owned(), "template"));
+                self.extracted.stale.push(error);
+                Ok(())
+            }
+            loaded => loaded,
+        }
+    }
+
     fn read(&mut self, path: &Path, root: &str) -> Result<String, Fault> {
         let text = read_text(path)?;
         let mut element = if text.trim_start().starts_with('{') { json::parse(&text) } else { Element::parse(&text) }?;
@@ -95,9 +124,8 @@ impl Files {
     }
 
     fn mend(&mut self, element: &mut Element, path: &Path, root: &str) -> Result<(), Fault> {
-        // Editing aids, which draw nothing, and whose older forms the crate rejects.
-        let in_tile = element.name == "tile";
-        element.children.retain(|child| child.name != "wangsets" && !(in_tile && child.name == "objectgroup"));
+        // An editing aid, which draws nothing, and whose older forms the crate rejects.
+        element.children.retain(|child| child.name != "wangsets");
         for name in FINITE.split(' ') {
             if !element.number::<f32>(name)?.is_finite() {
                 return Err(format!("<{}> has an attribute {name} that is not finite", element.name).into());
@@ -113,6 +141,11 @@ impl Files {
             "imagelayer" if element.get("offsetx").is_none() && element.get("offsety").is_none() => {
                 element.set("offsetx", element.number::<f32>("x")?);
                 element.set("offsety", element.number::<f32>("y")?);
+            }
+            // The crate rejects an outline of no points, and any spacing but one blank.
+            "polygon" | "polyline" => {
+                let points: Vec<&str> = element.get("points").unwrap_or_default().split_whitespace().collect();
+                element.set("points", if points.is_empty() { "0,0".to_owned() } else { points.join(" ") });
             }
             "property" if element.get("type") == Some("color") && element.get("value").is_none_or(str::is_empty) => {
                 element.set("value", "#00000000");
@@ -152,7 +185,7 @@ impl Files {
     fn mend_tileset(&mut self, tileset: &mut Element, path: &Path, root: &str) -> Result<(), Fault> {
         if let Some(source) = tileset.get("source").filter(|_| root != "tileset") {
             let source = source.replace('\\', "/");
-            self.load(&resolve(path, &source), "tileset", Some(path)).map_err(Fault::Elsewhere)?;
+            self.load_tileset(&resolve(path, &source), path).map_err(Fault::Elsewhere)?;
             // With an end tag here, the crate takes the rest of the map for part of the tileset.
             let first: u32 = tileset.number("firstgid")?;
             *tileset = Element::new("tileset");
@@ -173,7 +206,7 @@ impl Files {
         let mut source = image.get("source").unwrap_or_default().replace('\\', "/");
         if let Some(data) = image.children.pop().filter(|_| source.is_empty()) {
             source = format!("(embedded image {})", self.extracted.embedded.len() + 1);
-            self.extracted.embedded.insert(resolve(path, &source), layer_data::base64(&data.text)?);
+            self.extracted.embedded.insert(resolve(path, &source), base64(&data.text)?);
         }
         image.set("source", source);
         image.set("width", 0);
@@ -185,14 +218,18 @@ impl Files {
         let gid = crate::draw::Tile(object.number("gid")?).number();
         if root == "map" && gid != 0 && self.extracted.first_gids.iter().all(|&first| gid < first) {
             let id = object.get("id").unwrap_or_default();
-            return Err(format!("object {id} shows tile {gid}, which no tileset has").into());
+            self.extracted.stale.push(Error::file(path, format!("object {id} shows tile {gid}, which no tileset has")));
+        }
+        // A collision shape's template could lead back to its own tileset.
+        if root == "tileset" {
+            object.attributes.remove("template");
         }
         if let Some(template) = object.get("template") {
-            if root != "map" {
-                return Err(format!("a {root} that uses a template is not supported; detach it in Tiled").into());
+            if root == "template" {
+                return Err("a template that uses a template is not supported; detach it in Tiled".to_owned().into());
             }
             let template = template.replace('\\', "/");
-            self.load(&resolve(path, &template), "template", Some(path)).map_err(Fault::Elsewhere)?;
+            self.load_template(&resolve(path, &template), path).map_err(Fault::Elsewhere)?;
             object.set("template", template);
         }
         // Tiled 1.9 alone called the type a class, and the crate lets a template's type win over it.

@@ -12,7 +12,9 @@ use super::element::Element;
 struct Node {
     tilesets: Vec<Node>,
     tileset: Option<Box<Node>>,
-    tiles: Vec<Node>,
+    /// An array or, before Tiled 1.2, a hash by id.
+    tiles: Value,
+    objectgroup: Option<Box<Node>>,
     layers: Vec<Node>,
     chunks: Vec<Node>,
     objects: Vec<Node>,
@@ -24,7 +26,7 @@ struct Node {
 }
 
 pub(super) fn parse(json: &str) -> Result<Element, String> {
-    let wrong = |error| format!("is not a whole JSON file of Tiled 1.2 or later ({error}); save it again from Tiled");
+    let wrong = |error| format!("is not a whole JSON file of Tiled ({error}); save it again from Tiled");
     let root: Node = serde_json::from_str(json).map_err(wrong)?;
     let name = match root.rest.get("type").and_then(Value::as_str) {
         _ if root.rest.contains_key("orientation") => "map",
@@ -41,6 +43,7 @@ impl Node {
         if !matches!(name, "object" | "tile") {
             self.rest.remove("type");
         }
+        let tiles = self.take_tiles()?;
         let mut element = with_attributes(name, &self.rest);
         for (key, value) in &self.rest {
             element.children.extend(small_child(key, value, &self.rest));
@@ -67,10 +70,35 @@ impl Node {
         let called = |name: &'static str| move |node| (name.to_owned(), node);
         let tilesets = self.tilesets.into_iter().chain(self.tileset.map(|node| *node)).map(called("tileset"));
         let objects = self.objects.into_iter().chain(self.object.map(|node| *node)).map(called("object"));
-        for (name, node) in tilesets.chain(self.tiles.into_iter().map(called("tile"))).chain(layers).chain(objects) {
+        let tiles = tiles.into_iter().map(called("tile"));
+        let collision = self.objectgroup.map(|node| *node).map(called("objectgroup"));
+        for (name, node) in tilesets.chain(tiles).chain(collision).chain(layers).chain(objects) {
             element.children.push(node.into_element(&name)?);
         }
         Ok(element)
+    }
+
+    /// A tileset's tiles. Before Tiled 1.2, their properties and the types of those had hashes of their own.
+    fn take_tiles(&mut self) -> serde_json::Result<Vec<Node>> {
+        let mut tiles = match self.tiles.take() {
+            Value::Array(tiles) if !tiles.is_empty() => return tiles.into_iter().map(serde_json::from_value).collect(),
+            Value::Object(tiles) => tiles,
+            _ => Map::new(),
+        };
+        for (hash, key) in [("tileproperties", "properties"), ("tilepropertytypes", "propertytypes")] {
+            let Some(Value::Object(by_id)) = self.rest.remove(hash) else { continue };
+            for (id, value) in by_id {
+                if let Value::Object(tile) = tiles.entry(id).or_insert(Map::new().into()) {
+                    tile.insert(key.into(), value);
+                }
+            }
+        }
+        let with_id = |(id, tile): (String, Value)| {
+            let mut tile: Node = serde_json::from_value(tile)?;
+            tile.rest.insert("id".into(), id.into());
+            Ok(tile)
+        };
+        tiles.into_iter().map(with_id).collect()
     }
 }
 
@@ -104,6 +132,15 @@ fn small_child(key: &str, value: &Value, parent: &Map<String, Value>) -> Option<
             child.set("points", items.map(|at| format!("{},{}", at["x"], at["y"])).collect::<Vec<_>>().join(" "));
         }
         "animation" => child.children.extend(items.filter_map(Value::as_object).map(|f| with_attributes("frame", f))),
+        // Before Tiled 1.2 they were a hash, with their types in another.
+        "properties" if value.is_object() => {
+            child.attributes.clear();
+            for (name, value) in value.as_object()? {
+                let kind = parent.get("propertytypes").and_then(|types| types.get(name));
+                let typed = serde_json::json!({ "value": value, "type": kind });
+                child.children.push(property("property", &name.as_str().into(), &typed));
+            }
+        }
         "properties" => child.children.extend(items.map(|item| property("property", &item["name"], item))),
         _ => return None,
     }

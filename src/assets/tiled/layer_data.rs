@@ -1,18 +1,17 @@
 //! The cells of tile layers, in every encoding.
 //!
 //! The `tiled` crate is kept from these: it inflates without a limit, loses the bit for a hexagon's 120° turn, does not
-//! read the XML encoding, and turns a tile that no tileset has into an empty cell.
+//! read the XML encoding, and does not say when it drops a tile that no tileset has.
 
 use std::io::Read;
 
-use base64::Engine;
 use glam::IVec2;
 
 use super::element::Element;
 use crate::Rect;
+use crate::assets::file::base64;
+use crate::assets::map_limits::MAX_MAP_CELLS;
 
-/// The most cells that a map file may store, over all its layers: eight layers of 4096×4096.
-pub const MAX_MAP_CELLS: u64 = 1 << 27;
 /// Past this, an `f32` no longer tells one cell from the next.
 const FARTHEST_CELL: i64 = 1 << 24;
 
@@ -82,9 +81,4 @@ fn decode(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> 
         }
         other => Err(format!("the encoding \"{other}\" is not supported; {FIX}")),
     }
-}
-
-pub(super) fn base64(text: &str) -> Result<Vec<u8>, String> {
-    let joined: String = text.split_ascii_whitespace().collect();
-    base64::prelude::BASE64_STANDARD.decode(joined).map_err(|error| format!("its Base64 data is damaged ({error})"))
 }

@@ -5,19 +5,22 @@ use std::path::Path;
 use glam::{BVec2, Vec2};
 use tiled::LayerType;
 
-use super::layer_data::{Block, MAX_MAP_CELLS};
+use super::images::Images;
+use super::layer_data::Block;
 use super::objects::ObjectReader;
 use super::properties::{color, properties};
-use super::tilesets::Library;
+use super::tilesets::{Library, drop_lost_frames};
 use super::{files, geometry, tint};
-use crate::assets::file::read_text;
+use crate::assets::kind::{Format, expect};
+use crate::assets::map_limits::MAX_MAP_CELLS;
 use crate::draw::{BlendMode, Cells, LayerContent, LayerStyle, MapData, MapLayer, Tile};
-use crate::{Color, Error, Rect, Result};
+use crate::{Bitmap, Color, Error, Rect, Result};
 
 /// Reads a Tiled map, in XML or JSON, with its tilesets, templates and images.
 ///
-/// What cannot be drawn as Tiled draws it is refused by name. So is a map past [`MAX_MAP_CELLS`] or
-/// [`MAX_MAP_TILES`](super::MAX_MAP_TILES).
+/// What it refers to that is no longer there is listed in [`MapData::stale`], unless that is an image or a tileset that
+/// the map shows, which is an error. What cannot be drawn as Tiled draws it is refused by name. So is a map past
+/// [`MAX_MAP_CELLS`] or [`MAX_MAP_TILES`](crate::assets::MAX_MAP_TILES).
 ///
 /// ```no_run
 /// let map = ashglow::assets::tiled_map("levels/cave.tmx")?;
@@ -26,11 +29,20 @@ use crate::{Color, Error, Rect, Result};
 /// ```
 pub fn tiled_map(path: impl AsRef<Path>) -> Result<MapData> {
     let path = path.as_ref();
-    let files::Parsed { map, extracted } = files::parse(path)?;
+    read(path, &mut Images::default(), Vec::new()).map(|(map, _)| map)
+}
+
+/// The map, and the part of the world that its cells take. Its images follow `bitmaps`, which `images` knows of.
+pub(super) fn read(path: &Path, images: &mut Images, bitmaps: Vec<Bitmap>) -> Result<(MapData, Rect)> {
+    let parsed = files::parse(path);
+    let files::Parsed { map, extracted } =
+        parsed.map_err(|error| expect(path, Format::TiledMap, "a Tiled map").err().unwrap_or(error))?;
+    let grid = geometry::grid(&map).map_err(|problem| Error::file(path, problem))?;
+    images.embedded = extracted.embedded;
     let mut reader = LayerReader {
         path,
-        data: MapData::new(geometry::grid(&map).map_err(|problem| Error::file(path, problem))?),
-        library: Library::new(extracted.embedded),
+        data: MapData { images: bitmaps, stale: extracted.stale, ..MapData::new(grid) },
+        library: Library::new(images, extracted.missing_tilesets),
         area: geometry::cell_bounds(&map, &extracted.layers),
         blocks: extracted.layers.into_iter(),
         first_gids: extracted.first_gids,
@@ -44,30 +56,22 @@ pub fn tiled_map(path: impl AsRef<Path>) -> Result<MapData> {
         reader.library.add(&mut reader.data, tileset, first)?;
     }
     map.layers().try_for_each(|layer| reader.layer(layer, LayerStyle::default(), false))?;
+    drop_lost_frames(&mut reader.data);
     tint::use_pale_art(&mut reader.data, &reader.tinted);
-    Ok(MapData {
+    let data = MapData {
         bounds: geometry::export_bounds(&reader.data, reader.area, &reader.offsets),
         background: map.background_color.map(color),
         parallax_origin: Vec2::new(map.parallax_origin_x, map.parallax_origin_y),
         properties: properties(&map.properties),
         ..reader.data
-    })
-}
-
-/// Whether a JSON file is a Tiled map. A map and a sprite sheet may both end in `.json`.
-pub fn is_tiled_json(path: impl AsRef<Path>) -> bool {
-    #[derive(serde::Deserialize)]
-    struct Map {
-        #[serde(rename = "tilewidth")]
-        _tile_width: serde::de::IgnoredAny,
-    }
-    read_text(path.as_ref()).is_ok_and(|text| serde_json::from_str::<Map>(&text).is_ok())
+    };
+    Ok((data, grid.bounds(reader.area)))
 }
 
 struct LayerReader<'a> {
     path: &'a Path,
     data: MapData,
-    library: Library,
+    library: Library<'a>,
     /// The cells that every tile layer spans.
     area: Rect,
     blocks: std::vec::IntoIter<Vec<Block>>,
@@ -110,15 +114,21 @@ impl LayerReader<'_> {
         };
         let content = match layer.layer_type() {
             LayerType::Group(group) => return group.layers().try_for_each(|layer| self.layer(layer, style, tinted)),
-            LayerType::Tiles(_) => Some(LayerContent::Tiles(self.cells().map_err(fault)?)),
+            LayerType::Tiles(_) => Some(LayerContent::Tiles(self.cells(style.visible, fault)?)),
             LayerType::Objects(objects) => {
                 let Self { data, library, first_gids, .. } = self;
-                Some(LayerContent::Objects(ObjectReader { path, data, library, first_gids }.objects(&objects)?))
+                let mut reader = ObjectReader { path, data, library, first_gids, visible: style.visible };
+                Some(LayerContent::Objects(reader.objects(&objects)?))
             }
             LayerType::Image(picture) => {
                 let repeat = BVec2::new(picture.repeat_x, picture.repeat_y);
-                let image = picture.image.as_ref().map(|image| self.library.image(&mut self.data, image, path));
-                image.transpose()?.map(|image| LayerContent::Image { image, repeat })
+                match picture.image.as_ref().map(|image| self.library.images.read(&mut self.data, image, path)) {
+                    Some(Err(error)) if !style.visible => {
+                        self.data.stale.push(error);
+                        None
+                    }
+                    image => image.transpose()?.map(|image| LayerContent::Image { image, repeat }),
+                }
             }
         };
         self.offsets.push(style.offset);
@@ -130,22 +140,28 @@ impl LayerReader<'_> {
         Ok(())
     }
 
-    fn cells(&mut self) -> Result<Cells, String> {
-        let mut cells = Cells::new(self.area).map_err(|error| error.to_string())?;
+    fn cells(&mut self, visible: bool, fault: impl Fn(String) -> Error) -> Result<Cells> {
+        let mut cells = Cells::new(self.area).map_err(|error| fault(error.to_string()))?;
+        let mut first_stale = None;
+        let mut stale_count = 0;
         for (cell, gid) in self.blocks.next().iter().flatten().flat_map(Block::cells) {
             let tile = Tile(gid);
+            self.library.check_use(&mut self.data, tile, visible)?;
             if tile.number() != 0 && self.data.art(tile).is_none() {
-                return Err(format!(
-                    "cell ({}, {}) holds tile {}, which no tileset has; has a tileset or its image shrunk?",
-                    cell.x,
-                    cell.y,
-                    tile.number()
-                ));
+                first_stale.get_or_insert((cell, tile.number()));
+                stale_count += 1;
+                continue;
             }
-            cells.set(cell, tile).map_err(|error| format!("{error}; resize the map in Tiled"))?;
-            self.check_memory(&cells)?;
+            cells.set(cell, tile).map_err(|error| fault(format!("{error}; resize the map in Tiled")))?;
+            self.check_memory(&cells).map_err(&fault)?;
         }
-        self.check_memory(&cells)?;
+        if let Some((cell, number)) = first_stale {
+            self.data.stale.push(fault(format!(
+                "cell ({}, {}) holds tile {number}, which no tileset has; {stale_count} such cell(s) are left empty",
+                cell.x, cell.y
+            )));
+        }
+        self.check_memory(&cells).map_err(&fault)?;
         self.cell_bytes += cells.bytes();
         Ok(cells)
     }

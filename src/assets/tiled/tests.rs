@@ -8,7 +8,7 @@ use glam::{BVec2, ivec2, vec2};
 use serde_json::json;
 
 use super::*;
-use crate::assets::scratch::{Scratch, assert_refused};
+use crate::assets::scratch::{Scratch, assert_refused, assert_stale};
 use crate::draw::ObjectShape;
 use crate::draw::{BlendMode, Cells, LayerContent, LayerStyle, MapData, MapLayer, Property, Tile};
 use crate::{Color, Extent, Rect, Result};
@@ -175,7 +175,8 @@ fn json_gives_the_same_map_as_xml() {
 #[test]
 fn a_missing_or_broken_file_is_named_with_the_file_that_asked_for_it() {
     let folder = Scratch::new();
-    let with = |source| load_in(&folder, SQUARE, &format!(r#"<tileset firstgid="1" source="{source}"/>"#));
+    let ground = layer("<data>1,0,0,0</data>");
+    let with = |source| load_in(&folder, SQUARE, &format!(r#"<tileset firstgid="1" source="{source}"/>{ground}"#));
     assert_refused(with("gone.tsx"), &["gone.tsx: cannot be read", "map.tmx asks"]);
     folder.write("a.tsx", r#"<tileset tilewidth="8" tileheight="8"><image source="gone.png"/></tileset>"#);
     assert_refused(with("a.tsx"), &["gone.png: cannot be read", "a.tsx asks"]);
@@ -192,14 +193,12 @@ fn a_missing_or_broken_file_is_named_with_the_file_that_asked_for_it() {
 fn what_cannot_be_drawn_is_refused_by_name() {
     let csv = |cells: &str| layer(&format!("<data encoding=\"csv\">{cells}</data>"));
     for (layers, words) in [
-        (csv("1,2,3,5"), &["\"ground\"", "cell (1, 1) holds tile 5"][..]),
-        (csv("1,2,3"), &["3 cells for an area of 2x2"]),
+        (csv("1,2,3"), &["\"ground\"", "3 cells for an area of 2x2"][..]),
         (csv("1,2,x,4"), &["\"x\" is not a tile number"]),
         (layer(&packed("lzma", &[0; 16])), &["\"lzma\" is not supported"]),
         (layer(&packed("zlib", &vec![0; 1 << 20])), &["more cells than its area"]),
         (r#"<layer width="99999" height="99999"><data>1,</data></layer>"#.into(), &["limit of 134217728"]),
         (r#"<imagelayer name="fog" mode="overlay"/>"#.into(), &["\"fog\"", "\"overlay\" is not supported"]),
-        (r#"<objectgroup><object id="7" gid="9"/></objectgroup>"#.into(), &["object 7 shows tile 9"]),
         (r#"<objectgroup offsetx="NaN"/>"#.into(), &["offsetx", "not finite"]),
         ("<videolayer/>".into(), &["<videolayer>"]),
         ("<group>".repeat(100), &["deeper than the limit"]),
@@ -222,4 +221,110 @@ fn a_tinted_layer_shows_translucent_pixels_as_pale_as_tiled_does() {
     let map = load_in(&folder, SQUARE, &body).unwrap();
     let shown = |layer: &MapLayer| map.images[map.art(Tile(1 + layer.first_tile)).unwrap().image].pixels()[0];
     assert_eq!(map.layers.iter().map(shown).collect::<Vec<_>>(), [[0, 100, 255, 51], [204, 224, 255, 51]]);
+}
+
+#[test]
+fn stale_tiles_frames_and_templates_draw_nothing_and_are_listed() {
+    let animation = r#"<tile id="1"><animation><frame tileid="0" duration="9"/><frame tileid="5" duration="9"/>
+        </animation></tile></tileset>"#;
+    let objects =
+        r#"<objectgroup><object id="7" gid="9"/><object id="8" name="door" template="gone.tx"/></objectgroup>"#;
+    let body = format!("{}{}{objects}", TILESET.replace("</tileset>", animation), layer("<data>1,7,2,5</data>"));
+    let map = load_in(&Scratch::new(), SQUARE, &body).unwrap();
+    assert_stale(
+        &map.stale,
+        &["gone.tx", "tile 1 is animated with tile 5", "(1, 0) holds tile 7", "object 7 shows tile 9"],
+    );
+    assert_eq!([(0, 0), (1, 0), (0, 1), (1, 1)].map(|cell| cells(&map, 0).get(cell.into()).0), [1, 0, 2, 0]);
+    assert_eq!(map.art(Tile(2)).unwrap().frames.iter().map(|frame| frame.0).collect::<Vec<_>>(), [Tile(1), Tile::NONE]);
+    let objects: Vec<_> = map.objects().collect();
+    assert!(matches!(objects[0].shape, ObjectShape::Tile { tile: Tile::NONE, .. }) && objects[1].name == "door");
+}
+
+#[test]
+fn a_missing_image_is_an_error_only_where_it_is_shown() {
+    let tilesets = r#"<tileset firstgid="5" tilewidth="8" tileheight="8"><image source="sheet.png"/></tileset>
+        <tileset firstgid="10" source="set.tsx"/>
+        <tileset firstgid="20"><tile id="0" type="wall"><image source="one.png"/></tile>
+        <tile id="1"><image source="t.png"/><animation><frame tileid="0" duration="9"/></animation></tile>
+        <tile id="2"><image source="t.png"/></tile></tileset>"#;
+    let with = |layers: &str| load(SQUARE, &format!("{tilesets}{layers}"));
+    let map = with(&layer("<data>1,4,22,0</data>")).unwrap();
+    assert_stale(&map.stale, &["sheet.png", "set.tsx", "one.png"]);
+    for (gid, file) in [(9, "sheet.png"), (19, "set.tsx"), (20, "one.png"), (21, "one.png")] {
+        let tiles = layer(&format!("<data>{gid},0,0,0</data>"));
+        assert_refused(with(&tiles), &[file]);
+        assert_refused(with(&format!("<objectgroup><object gid=\"{gid}\"/></objectgroup>")), &[file]);
+        let hidden = with(&format!("<group visible=\"0\">{tiles}</group>")).unwrap();
+        assert!(cells(&hidden, 0).get(ivec2(0, 0)) == Tile(gid) && hidden.art(Tile(gid)).is_some());
+    }
+    let sky =
+        |visible| load(SQUARE, &format!(r#"<imagelayer visible="{visible}"><image source="sky.png"/></imagelayer>"#));
+    assert_refused(sky(1), &["sky.png"]);
+    assert_stale(&sky(0).unwrap().stale, &["sky.png"]);
+}
+
+#[test]
+fn json_from_before_tiled_1_2_keeps_its_animations_and_properties() {
+    let folder = Scratch::new();
+    folder.write(
+        "t.aseprite",
+        crate::assets::aseprite::tests::file_of(&crate::assets::pixels::blank(Extent::new(16, 8))),
+    );
+    let shapes =
+        json!({ "type": "objectgroup", "objects": [{ "x": 1, "y": 2, "width": 3, "height": 4, "properties": {} }] });
+    let tileset = json!({
+        "firstgid": 1, "name": "t", "tilewidth": 8, "tileheight": 8, "image": "t.aseprite",
+        "tiles": { "0": { "animation": [{ "tileid": 1, "duration": 100 }], "terrain": [0, 0, -1, 0], "objectgroup": shapes } },
+        "tileproperties": { "1": { "glow": "#ff00ff00" } }, "tilepropertytypes": { "1": { "glow": "color" } },
+    });
+    let document = json!({
+        "version": 1, "orientation": "orthogonal", "width": 2, "height": 1, "tilewidth": 8, "tileheight": 8,
+        "tilesets": [tileset], "layers": [], "properties": { "wind speed": 2 }, "propertytypes": { "wind speed": "float" },
+    });
+    let map = tiled_map(folder.write("old.json", document.to_string())).unwrap();
+    let first = map.art(Tile(1)).unwrap();
+    assert_eq!((first.frames[0].0, first.collision[0].size), (Tile(2), vec2(3.0, 4.0)));
+    assert_eq!(map.art(Tile(2)).unwrap().properties["glow"], Property::Color(Color::hex(0x00ff00)));
+    assert_eq!(map.properties["wind speed"], Property::Float(2.0));
+}
+
+#[test]
+fn collision_shapes_follow_their_tile_into_the_world() {
+    let shapes = r#"<tile id="0"><objectgroup><object x="1" y="2"><polygon points="0,0  4,0 0,3"/></object></objectgroup>
+        </tile></tileset>"#;
+    let turned = Tile(1) | Tile::TRANSPOSE | Tile::FLIP_X;
+    let ground = layer(&format!("<data>1,{},0,0</data>", turned.0)).replace("<layer", "<layer offsety=\"100\"");
+    let map = load_in(&Scratch::new(), SQUARE, &format!("{}{ground}", TILESET.replace("</tileset>", shapes))).unwrap();
+    let shape = &map.art(Tile(1)).unwrap().collision[0];
+    assert_eq!(shape.shape, ObjectShape::Polygon(vec![vec2(0.0, 0.0), vec2(4.0, 0.0), vec2(0.0, 3.0)]));
+    let corner = |cell| map.placement(0, cell).map(|placement| placement.transform_point2(shape.position));
+    assert_eq!(
+        [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1)].map(corner),
+        [Some(vec2(1.0, 102.0)), Some(vec2(14.0, 101.0)), None]
+    );
+}
+
+#[test]
+fn a_world_puts_its_maps_in_place_and_reads_each_image_once() {
+    let folder = Scratch::new();
+    folder.image("t.png", 16, 16);
+    let map = format!("<map {SQUARE}>{TILESET}{}</map>", layer("<data>0,2,0,0</data>"));
+    folder.write("a.tmx", &map);
+    folder.write("p-2_1.tmx", &map);
+    folder.write("small.tmx", map.replace("\"8\"", "\"4\""));
+    let entry = |name, x| json!({ "fileName": name, "x": x, "y": 0 });
+    let pattern = json!({ "regexp": "p(-?\\d+)_(\\d+)\\.tmx", "multiplierX": 16, "multiplierY": 16, "offsetY": 1 });
+    let stored =
+        json!({ "maps": [entry("a.tmx", 0), entry("gone.tmx", 99), entry("small.tmx", 16)], "patterns": [pattern] });
+    let world = tiled_world(folder.write("all.world", stored.to_string())).unwrap();
+
+    assert_stale(&world.stale, &["gone.tmx"]);
+    assert_eq!((world.bounds, world.images.len()), (Rect::new(-32, 0, 56, 33), 1));
+    let offsets: Vec<_> = world.layers.iter().map(|layer| layer.style.offset).collect();
+    assert_eq!(offsets, [vec2(0.0, 0.0), vec2(16.0, 0.0), vec2(-32.0, 17.0)]);
+    let sources: Vec<_> = world.layers.iter().map(|layer| world.art(layer.shown(Tile(2))).unwrap().source).collect();
+    assert_eq!(sources, [Rect::new(8, 0, 8, 8), Rect::new(4, 0, 4, 4), Rect::new(8, 0, 8, 8)]);
+    assert_eq!(world.objects().map(|object| object.position).collect::<Vec<_>>(), [vec2(4.0, 4.0)]);
+    assert_refused(tiled_map(folder.write("b.world", stored.to_string())), &["is a Tiled world", "tiled_world"]);
 }

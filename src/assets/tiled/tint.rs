@@ -1,7 +1,8 @@
 //! Tiled lays a picture over white before it tints it, so translucent pixels of a tinted layer come out paler than a
 //! plain product gives. Such layers are given their own copy of the art, with that already done.
 
-use crate::draw::{LayerContent, MapData, Tile};
+use super::tilesets::renumber_frames;
+use crate::draw::{LayerContent, MapData};
 
 pub(super) fn use_pale_art(map: &mut MapData, tinted_layers: &[usize]) {
     let translucent = |pixel: &[u8; 4]| !matches!(pixel[3], 0 | 255);
@@ -34,7 +35,7 @@ pub(super) fn use_pale_art(map: &mut MapData, tinted_layers: &[usize]) {
             for art in tiles.iter_mut().flatten() {
                 let image = pale_copy(&mut map.images, art.image);
                 differs |= std::mem::replace(&mut art.image, image) != image;
-                art.frames.iter_mut().for_each(|(tile, _)| *tile = Tile(tile.0 + first));
+                renumber_frames(art, first);
             }
             if !differs {
                 return 0;

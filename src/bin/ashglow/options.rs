@@ -45,9 +45,12 @@ pub struct SceneOptions {
     /// How many sprites, up to 20000000 [default: the scene's own]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=i64::from(MOST_SPRITES)))]
     pub count: Option<u32>,
-    /// A PNG, JPEG or BMP file to use in place of the built-in art
+    /// An image file to use in place of the built-in art
     #[arg(long, value_name = "FILE")]
     pub image: Option<PathBuf>,
+    /// The level of an LDtk project [default: its first]
+    #[arg(long, value_name = "NAME")]
+    pub level: Option<String>,
     /// The seed of everything random
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,

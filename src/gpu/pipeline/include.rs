@@ -2,12 +2,12 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use std::{fs, io};
 
 use shaderc::ResolvedInclude;
 
 use crate::error::Result;
+use crate::watch::Versions;
 
 /// What any shader may `#include`.
 const LIBRARY: [(&str, &str); 8] = [
@@ -24,26 +24,17 @@ const LIBRARY: [(&str, &str); 8] = [
 const MOST_BYTES: u64 = 16 << 20;
 const MOST_INCLUDES: usize = 4096;
 
-/// Files as they were when they were read. One that was missing counts too, since it may yet appear.
+/// The files that a shader was read from.
 #[derive(Debug, Default)]
-pub(super) struct Watched(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+pub(super) struct Watched(Versions);
 
 impl Watched {
-    /// What changes when a file is saved: its time and its length.
-    fn version(path: &Path) -> Option<(SystemTime, u64)> {
-        let metadata = fs::metadata(path).ok()?;
-        Some((metadata.modified().ok()?, metadata.len()))
-    }
-
     pub fn changed(&self) -> bool {
-        self.0.iter().any(|(path, version)| Self::version(path) != *version)
+        self.0.changed(0, self.0.count())
     }
 
     pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        // The version comes first, so that a save during the read shows as a change.
-        if !self.0.iter().any(|(known, _)| known == path) {
-            self.0.push((path.into(), Self::version(path)));
-        }
+        self.0.note(path);
         let mut bytes = Vec::new();
         if fs::File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
             return Err(io::Error::other(format!("a shader may have {} MiB at most", MOST_BYTES >> 20)));

@@ -100,7 +100,7 @@ pub fn find(name: &Path, options: &SceneOptions) -> Result<Recipe> {
         Some((build, _)) => Box::new(build),
         None => {
             check_is_file(name)?;
-            files::find(name)?
+            files::find(name, options.level.as_deref())?
         }
     };
     if let Some(setting) = options.set.first().filter(|_| !user_shader::is_one(name)) {
@@ -110,6 +110,12 @@ pub fn find(name: &Path, options: &SceneOptions) -> Result<Recipe> {
             setting.name,
             name.display()
         )));
+    }
+    if let Some(level) = &options.level
+        && (built_in(name).is_some() || assets::file_kind(name).ok() != Some(assets::FileKind::LdtkProject))
+    {
+        let fix = "only an LDtk project has levels; leave the option out";
+        return Err(Error::Unsupported(format!("--level {level}: the scene is '{}', and {fix}", name.display())));
     }
     let image = options.image.as_ref().map(assets::image).transpose()?;
     Ok(Recipe { setup: Setup { options: options.clone(), image }, build })

@@ -1,11 +1,12 @@
 //! A sprite sheet as plain data.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use glam::Vec2;
 
 use crate::error::ensure;
-use crate::{Bitmap, Extent, Rect, Result};
+use crate::{Bitmap, Error, Extent, Rect, Result};
 
 /// Everything in a sprite sheet. A [`Sheet`](super::Sheet) draws it.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,10 @@ pub struct SheetData {
     pub frames: Vec<SheetFrame>,
     /// Aseprite's tags, or TexturePacker's animations.
     pub animations: Vec<Animation>,
+    /// Aseprite's slices, once for each run of frames in which one stays the same.
+    pub slices: Vec<Slice>,
+    /// What its file refers to that is no longer there, each as an [`Error::File`]. Nothing is drawn for these.
+    pub stale: Vec<Error>,
 }
 
 impl SheetData {
@@ -24,7 +29,7 @@ impl SheetData {
         let frame =
             |(number, source): (usize, Rect)| SheetFrame { duration, ..SheetFrame::new(number.to_string(), source) };
         let frames = image.extent().tiles(size, 0, 0).enumerate().map(frame).collect();
-        Self { images: vec![image], frames, animations: Vec::new() }
+        Self { images: vec![image], frames, ..Self::default() }
     }
 }
 
@@ -67,12 +72,49 @@ impl SheetFrame {
         }
     }
 
+    /// The part of it that `slice` marks, as a frame.
+    pub(super) fn cut(&self, slice: &Slice) -> Self {
+        let Rect { x, y, width, height } = self.source;
+        let upright = if self.rotated { Extent::new(height, width) } else { self.source.extent() };
+        // What trimming left of the slice, within the upright source.
+        let corner = (slice.bounds.origin() - self.offset).round();
+        let kept = Rect { x: corner.x as i32, y: corner.y as i32, ..slice.bounds }.intersect(upright.rect());
+        let source = match self.rotated {
+            _ if kept.is_empty() => Rect::new(x, y, 0, 0),
+            true => Rect::new(x + (width as i32 - kept.bottom() as i32), y + kept.x, kept.height, kept.width),
+            false => Rect::new(x + kept.x, y + kept.y, kept.width, kept.height),
+        };
+        Self {
+            image: self.image,
+            rotated: self.rotated,
+            size: slice.bounds.extent(),
+            offset: kept.origin() - corner,
+            pivot: slice.pivot.unwrap_or_default(),
+            ..Self::new(String::new(), source)
+        }
+    }
+
     pub(super) fn check(&self, images: &[Bitmap]) -> Result<()> {
         let Self { name, source, image, .. } = self;
         let inside = images.get(*image).is_some_and(|image| image.extent().rect().contains(*source));
         ensure!(inside, OutOfBounds, "frame \"{name}\" is {source} of image {image}, which the sheet does not have");
         Ok(())
     }
+}
+
+/// A named rectangle of some frames: a hit box, or one piece of a sheet of controls.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slice {
+    /// Its name in the file.
+    pub name: String,
+    /// The frames that it holds for, as indices into [`SheetData::frames`].
+    pub frames: Range<usize>,
+    /// Where it is in a frame's box.
+    pub bounds: Rect,
+    /// The part that stretches when it is drawn in nine slices, from its own top left corner.
+    pub center: Option<Rect>,
+    /// Its pivot, from its own top left corner.
+    pub pivot: Option<Vec2>,
 }
 
 /// Frames shown one after another.

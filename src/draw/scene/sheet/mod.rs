@@ -5,7 +5,7 @@ mod data;
 use std::collections::HashMap;
 
 pub(super) use self::data::step_at;
-pub use self::data::{Animation, SheetData, SheetFrame};
+pub use self::data::{Animation, SheetData, SheetFrame, Slice};
 use crate::Result;
 use crate::draw::resident::Textures;
 use crate::draw::sprite::{Packing, Sprite, Texture, TextureDesc};
@@ -28,13 +28,14 @@ pub struct Sheet {
     textures: Vec<Texture>,
     frames: Vec<SheetFrame>,
     animations: Vec<Animation>,
+    slices: Vec<Slice>,
     by_name: HashMap<String, usize>,
 }
 
 impl Sheet {
     /// See [`Sheet::new`].
     pub(crate) fn load(store: &mut Textures, data: SheetData, desc: &TextureDesc) -> Result<Self> {
-        let SheetData { images, frames, animations } = data;
+        let SheetData { images, frames, animations, slices, .. } = data;
         frames.iter().try_for_each(|frame| frame.check(&images))?;
         for Animation { name, frames: shown, .. } in &animations {
             let known = shown.iter().all(|&frame| frame < frames.len());
@@ -42,7 +43,7 @@ impl Sheet {
         }
         let by_name = frames.iter().enumerate().rev().map(|(index, frame)| (frame.name.clone(), index)).collect();
         let textures = store.add_all(images.iter().map(|image| (image, *desc)))?;
-        Ok(Self { textures, frames, animations, by_name })
+        Ok(Self { textures, frames, animations, slices, by_name })
     }
 
     /// The frames, in the order of the file.
@@ -62,14 +63,33 @@ impl Sheet {
 
     /// The frame at `index`.
     pub fn sprite(&self, index: usize) -> Result<Sprite> {
+        self.frame(index).map(|frame| self.sprite_of(frame))
+    }
+
+    /// The slice called `name` as it is in the frame at `index`, if that frame has it.
+    pub fn slice(&self, name: &str, index: usize) -> Option<&Slice> {
+        self.slices.iter().find(|slice| slice.name == name && slice.frames.contains(&index))
+    }
+
+    /// The part of the frame at `index` that the slice called `name` marks, placed by that slice's pivot.
+    pub fn slice_sprite(&self, name: &str, index: usize) -> Result<Sprite> {
+        let frame = self.frame(index)?;
+        let names = self.slices.iter().map(|slice| &slice.name);
+        let slice =
+            self.slice(name, index).ok_or_else(|| unknown(&format!("slice in frame {index} called"), name, names))?;
+        Ok(self.sprite_of(&frame.cut(slice)))
+    }
+
+    fn frame(&self, index: usize) -> Result<&SheetFrame> {
         let missing = || misuse!(OutOfBounds, "the sheet has no frame {index}, only {}", self.frames.len());
-        let frame = self.frames.get(index).ok_or_else(missing)?;
+        self.frames.get(index).ok_or_else(missing)
+    }
+
+    fn sprite_of(&self, frame: &SheetFrame) -> Sprite {
+        let sprite = Sprite::new(&self.textures[frame.image]).source(frame.source);
         let packing =
             Packing { size: frame.size.as_vec2().max(glam::Vec2::ONE), offset: frame.offset, turned: frame.rotated };
-        Ok(Sprite::new(&self.textures[frame.image])
-            .source(frame.source)
-            .packed(packing)
-            .origin(frame.pivot / packing.size))
+        sprite.packed(packing).origin(frame.pivot / packing.size)
     }
 
     /// The frame called `name`.

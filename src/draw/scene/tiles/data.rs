@@ -7,8 +7,9 @@ use glam::{BVec2, Vec2};
 
 use super::cells::{Cells, Tile};
 use super::grid::Grid;
+use super::int_grid::IntGrid;
 use crate::draw::sprite::BlendMode;
-use crate::{Bitmap, Color, Extent, Rect};
+use crate::{Bitmap, Color, Error, Extent, Rect};
 
 /// Everything in a tile map. A [`TileMap`](super::TileMap) draws it.
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ pub struct MapData {
     pub tiles: Vec<Option<TileArt>>,
     /// From the back to the front. A Tiled group is folded into the layers that it holds.
     pub layers: Vec<MapLayer>,
-    /// The part of the world that Tiled's export shows.
+    /// The part of the world that the editor's export shows.
     pub bounds: Rect,
     /// The colour that the editor shows behind the map. It is not drawn.
     pub background: Option<Color>,
@@ -29,6 +30,8 @@ pub struct MapData {
     pub parallax_origin: Vec2,
     /// The map's custom properties.
     pub properties: Properties,
+    /// What its files refer to that is no longer there, each as an [`Error::File`]. Nothing is drawn for these.
+    pub stale: Vec<Error>,
 }
 
 impl MapData {
@@ -43,6 +46,7 @@ impl MapData {
             background: None,
             parallax_origin: Vec2::ZERO,
             properties: Properties::new(),
+            stale: Vec::new(),
         }
     }
 
@@ -89,11 +93,16 @@ pub struct TileArt {
     /// Moves it, in its own pixels.
     pub offset: Vec2,
     /// The tiles shown in its place, each for a time, over and over. A time of zero stops there. Empty if it is still.
+    /// [`Tile::NONE`] shows nothing for its time.
     pub frames: Vec<(Tile, Duration)>,
     /// Its class in the editor.
     pub class: String,
     /// Its custom properties.
     pub properties: Properties,
+    /// The shapes from Tiled's collision editor, in its own pixels. [`MapData::placement`] takes them to the world.
+    pub collision: Vec<MapObject>,
+    /// If it was merged from the tiles that share a cell of an LDtk layer, those tiles, from the bottom up.
+    pub stack: Vec<Tile>,
 }
 
 impl TileArt {
@@ -108,6 +117,8 @@ impl TileArt {
             frames: Vec::new(),
             class: String::new(),
             properties: Properties::new(),
+            collision: Vec::new(),
+            stack: Vec::new(),
         }
     }
 }
@@ -125,12 +136,30 @@ pub struct MapLayer {
     pub first_tile: u32,
     /// Its custom properties.
     pub properties: Properties,
+    /// Its values, if it is an LDtk IntGrid layer.
+    pub int_grid: Option<IntGrid>,
+    /// Added to [`MapData::parallax_origin`] for this layer. In a Tiled world, each map has an origin of its own.
+    pub parallax_origin: Vec2,
 }
 
 impl MapLayer {
     /// A plain, visible layer.
     pub fn new(name: impl Into<String>, content: LayerContent) -> Self {
-        Self { name: name.into(), content, style: LayerStyle::default(), first_tile: 0, properties: Properties::new() }
+        Self {
+            name: name.into(),
+            content,
+            style: LayerStyle::default(),
+            first_tile: 0,
+            properties: Properties::new(),
+            int_grid: None,
+            parallax_origin: Vec2::ZERO,
+        }
+    }
+
+    /// The tile that a cell or an object of this layer shows, without its flags: what to give [`MapData::art`].
+    #[inline]
+    pub fn shown(&self, tile: Tile) -> Tile {
+        Tile(tile.number().saturating_add(self.first_tile))
     }
 }
 

@@ -197,7 +197,7 @@ impl TileMap {
             let frame = art.frames[step].0;
             if std::mem::replace(&mut self.frames[number], frame.number()) != frame.number() {
                 self.fitted[number] = self.fit(Tile(number as u32), art.size);
-                self.fitted[number].inspect(|fitted| self.table.lock().set(number, fitted.row()));
+                self.table.lock().set(number, self.fitted[number].map(|fitted| fitted.row()).unwrap_or_default());
             }
         }
     }
@@ -245,12 +245,6 @@ impl MapLayer {
             LayerContent::Objects(objects) => objects.len() as u64,
         }
     }
-
-    /// The tile that a cell or an object of this layer shows.
-    #[inline]
-    pub(super) fn shown(&self, tile: Tile) -> Tile {
-        Tile(tile.number().saturating_add(self.first_tile))
-    }
 }
 
 fn add_art(layer_art: &mut LayerArt, data: &MapData, textures: &[Texture], layer: &MapLayer, tile: Tile) -> Result<()> {
@@ -278,7 +272,7 @@ fn check(data: &MapData) -> Result<()> {
             Value,
             "tile {number} has the size {size} and the offset {offset}; give it a finite size above 0"
         );
-        let known = art.frames.iter().all(|&(frame, _)| data.art(frame).is_some());
+        let known = art.frames.iter().all(|&(frame, _)| frame == Tile::NONE || data.art(frame).is_some());
         ensure!(known, OutOfBounds, "tile {number} is animated with a tile that the map lacks");
     }
     for MapLayer { name, content, .. } in &data.layers {

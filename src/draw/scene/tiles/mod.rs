@@ -12,6 +12,7 @@ mod cells;
 mod data;
 mod fonts;
 mod grid;
+mod int_grid;
 mod map;
 mod objects;
 mod show;
@@ -22,4 +23,5 @@ pub use data::{
     LayerContent, LayerStyle, MapData, MapLayer, MapObject, MapText, ObjectShape, Properties, Property, TileArt,
 };
 pub use grid::{Grid, Layout, Stagger};
+pub use int_grid::IntGrid;
 pub use map::{MapHit, TileMap};

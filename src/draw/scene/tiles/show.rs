@@ -56,7 +56,8 @@ impl Scene {
             let style = layer.style;
             look = Look { tint: style.tint, blend: style.blend, layer: style.layer, ..look };
             // Moving the camera rather than the tiles keeps their corners whole numbers, which neighbours agree on.
-            let offset = style.offset + (1.0 - style.parallax) * (center - map.data.parallax_origin);
+            let offset =
+                style.offset + (1.0 - style.parallax) * (center - map.data.parallax_origin - layer.parallax_origin);
             let offset = if snapping { camera.snap(offset) } else { offset };
             let camera = Camera { position: camera.position - offset, ..camera };
             // Tiles that are sorted among sprites share their draws only if they have the very same camera.

@@ -89,7 +89,8 @@ impl<'a> DemoApp<'a> {
         // A count that suits one scene may swamp the next.
         let SceneOptions { count, buffers, .. } = self.args.options;
         let set = if name == self.args.scene { self.args.options.set.clone() } else { Vec::new() };
-        self.replace(frame, host, name, &SceneOptions { count, buffers, set, ..self.live.options.clone() })
+        let level = self.args.options.level.clone().filter(|_| name == self.args.scene);
+        self.replace(frame, host, name, &SceneOptions { count, buffers, set, level, ..self.live.options.clone() })
     }
 
     /// Does what was asked, and moves the scene on. It returns whether a screenshot is wanted.

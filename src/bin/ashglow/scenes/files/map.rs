@@ -1,23 +1,47 @@
-//! A Tiled map: as Tiled exports it or, in a window, as it scrolls in the editor.
+//! A map: as its editor exports it or, in a window, as it scrolls in the editor.
 
-use ashglow::draw::{LayerStyle, MapData, MapHit, Painter, Scene, TextureDesc, TileMap};
+use ashglow::assets::HoldsTextures;
+use ashglow::draw::{LayerContent, LayerStyle, MapData, MapHit, Painter, Scene, Texture, TextureDesc, TileMap};
 use ashglow::glam::Vec2;
-use ashglow::{Color, Extent, Rect, Result};
+use ashglow::{Color, Error, Extent, Rect, Result};
 
 use super::view::Content;
 use crate::scenes::interface::Tick;
 
+/// Where an edge falls on a pixel's centre, Tiled rounds it onward, and Vulkan back. This is the least step of a view,
+/// so it moves no edge that is short of the centre.
+const NUDGE: f32 = 1.0 / 1024.0;
+
+#[derive(Clone)]
+pub enum MapFile {
+    Tiled(MapData),
+    /// Of an LDtk project.
+    Level(MapData),
+}
+
 pub struct Map(TileMap);
 
-impl Content for Map {
-    type Data = MapData;
+impl HoldsTextures for Map {
+    fn held_textures(&self) -> &[Texture] {
+        self.0.textures()
+    }
+}
 
-    fn new(painter: &mut Painter, mut data: MapData, in_window: bool) -> Result<Self> {
+impl Content for Map {
+    type Data = MapFile;
+
+    fn stale(file: &MapFile) -> &[Error] {
+        let (MapFile::Tiled(data) | MapFile::Level(data)) = file;
+        &data.stale
+    }
+
+    fn new(painter: &mut Painter, file: MapFile, in_window: bool) -> Result<Self> {
+        let tiles_only = matches!(file, MapFile::Level(_));
+        let (MapFile::Tiled(mut data) | MapFile::Level(mut data)) = file;
         if !in_window {
             for layer in &mut data.layers {
-                // Where an edge falls on a pixel's centre, Tiled rounds it onward, and Vulkan back.
-                layer.style =
-                    LayerStyle { parallax: Vec2::ONE, offset: layer.style.offset + 1.0 / 256.0, ..layer.style };
+                layer.style = LayerStyle { parallax: Vec2::ONE, offset: layer.style.offset + NUDGE, ..layer.style };
+                layer.style.visible &= !tiles_only || matches!(layer.content, LayerContent::Tiles(_));
             }
         }
         let mut map = TileMap::new(painter, data, &TextureDesc::NEAREST)?;
@@ -43,7 +67,8 @@ impl Content for Map {
         let data = self.0.data();
         let (layer, what, words) = match self.0.hit(id)? {
             MapHit::Tile { layer, cell, tile } => {
-                (layer, format!("tile {} at ({}, {})", tile.number(), cell.x, cell.y), vec![&data.art(tile)?.class])
+                let class = &data.art(data.layers[layer].shown(tile))?.class;
+                (layer, format!("tile {} at ({}, {})", tile.number(), cell.x, cell.y), vec![class])
             }
             MapHit::Object(layer, object) => {
                 (layer, format!("object {}", object.id), vec![&object.name, &object.class])

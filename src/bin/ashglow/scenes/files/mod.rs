@@ -1,4 +1,4 @@
-//! Scenes made from the user's own files: a picture, a Tiled map, a sprite sheet or a shader.
+//! Scenes made from the user's own files: a picture, a map, a sprite sheet or a shader.
 
 mod map;
 mod sheet;
@@ -6,33 +6,42 @@ mod view;
 
 use std::path::Path;
 
+use ashglow::assets::{self, FileKind, HoldsTextures};
 use ashglow::draw::{Painter, Scene, Sprite, Texture, TextureDesc};
-use ashglow::{Bitmap, Error, Extent, Rect, Result, assets};
+use ashglow::{Bitmap, Error, Extent, Rect, Result};
 
+use self::map::{Map, MapFile};
 use self::view::{Content, Viewer};
 use super::interface::{Builder, Tick};
 use super::user_shader;
 
-/// Reads the file, by what its name ends in. A picture may be called anything.
-pub fn find(path: &Path) -> Result<Box<Builder>> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let refuse = |what: &str, fix: &str| Err(Error::file(path, format!("{what} is not a scene; {fix}")));
-    match &*extension {
-        _ if user_shader::is_one(path) => Ok(user_shader::builder(path)),
-        "vert" | "comp" => refuse("a vertex or compute shader", "name a fragment shader"),
-        "tmx" | "tmj" | "xml" => Ok(Viewer::<map::Map>::builder(path, assets::tiled_map(path)?)),
-        "json" if assets::is_tiled_json(path) => Ok(Viewer::<map::Map>::builder(path, assets::tiled_map(path)?)),
-        "json" => Ok(Viewer::<sheet::Player>::builder(path, assets::sheet(path)?)),
-        "tsx" | "tsj" | "tx" | "tj" => refuse("a Tiled tileset or template", "name a map that uses it"),
-        "world" | "tiled-project" => refuse("a Tiled world or project", "name one of its maps"),
-        "ase" | "aseprite" | "tps" => {
-            refuse("an editor's own file", "export a sprite sheet with JSON data, and name that")
+/// Reads the file. A shader is known by its name, and all else by its content.
+pub fn find(path: &Path, level: Option<&str>) -> Result<Box<Builder>> {
+    if user_shader::is_one(path) {
+        return Ok(user_shader::builder(path));
+    }
+    if path.extension().is_some_and(|found| ["vert", "comp"].iter().any(|stage| found.eq_ignore_ascii_case(stage))) {
+        return Err(Error::file(path, "a vertex or compute shader is not a scene; name a fragment shader"));
+    }
+    match assets::file_kind(path)? {
+        FileKind::Image => Viewer::<ImageFile>::builder(path, |path| assets::image(path)),
+        FileKind::Sheet => Viewer::<sheet::Player>::builder(path, |path| assets::sheet(path)),
+        FileKind::LdtkProject => {
+            let level = level.map(str::to_owned);
+            let read = move |path: &Path| assets::ldtk_map(path, level.as_deref()).map(MapFile::Level);
+            Viewer::<Map>::builder(path, read)
         }
-        _ => Ok(Viewer::<ImageFile>::builder(path, assets::image(path)?)),
+        _ => Viewer::<Map>::builder(path, |path| assets::map(path).map(MapFile::Tiled)),
     }
 }
 
 struct ImageFile(Texture);
+
+impl HoldsTextures for ImageFile {
+    fn held_textures(&self) -> &[Texture] {
+        self.0.held_textures()
+    }
+}
 
 impl Content for ImageFile {
     type Data = Bitmap;

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use ashglow::draw::{Animation, Painter, Scene, Sheet, SheetData, TextureDesc};
+use ashglow::assets::HoldsTextures;
+use ashglow::draw::{Animation, Painter, Scene, Sheet, SheetData, Texture, TextureDesc};
 use ashglow::glam::Vec2;
-use ashglow::{Extent, Rect, Result};
+use ashglow::{Error, Extent, Rect, Result};
 
 use super::view::Content;
 use crate::scenes::interface::Tick;
@@ -18,8 +19,18 @@ pub struct Player {
     extent: Extent,
 }
 
+impl HoldsTextures for Player {
+    fn held_textures(&self) -> &[Texture] {
+        self.sheet.textures()
+    }
+}
+
 impl Content for Player {
     type Data = SheetData;
+
+    fn stale(data: &SheetData) -> &[Error] {
+        &data.stale
+    }
 
     fn new(painter: &mut Painter, data: SheetData, _: bool) -> Result<Self> {
         let sheet = Sheet::new(painter, data, &TextureDesc::NEAREST)?;

@@ -1,22 +1,32 @@
-//! What the file scenes share: a canvas of the file's own size or, in a window, a camera to pan and zoom.
+//! What the file scenes share: a canvas of the file's own size or, in a window, a camera to pan and zoom, and
+//! the file again whenever it is saved.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use ashglow::assets::{HoldsTextures, Reloadable};
 use ashglow::draw::{Camera, Canvas, CanvasDesc, Painter, Scene};
 use ashglow::glam::Vec2;
 use ashglow::gpu::{Device, Frame};
 use ashglow::window::{Button, Input, Key};
 use ashglow::{Color, Error, Extent, Rect, Result};
 
+use crate::console;
 use crate::scenes::interface::{Builder, Demo, Outputs, Setup, Tick};
 
 const WINDOW: Extent = Extent::new(1280, 720);
+const BACKDROP: Color = Color::hex(0x24262b);
 /// Pixels a second.
 const PAN_SPEED: f32 = 600.0;
 
 /// What one kind of file shows.
-pub trait Content: Sized + 'static {
-    type Data: Clone + 'static;
+pub trait Content: HoldsTextures + Sized + 'static {
+    type Data: Clone + Send + Sync + 'static;
+
+    /// What the file refers to that is no longer there.
+    fn stale(_data: &Self::Data) -> &[Error] {
+        &[]
+    }
 
     fn new(painter: &mut Painter, data: Self::Data, in_window: bool) -> Result<Self>;
 
@@ -37,7 +47,9 @@ pub trait Content: Sized + 'static {
 }
 
 pub struct Viewer<C> {
-    content: C,
+    content: Reloadable<C>,
+    /// The first line of the error, while the file is broken.
+    broken: Option<String>,
     painter: Painter,
     canvas: Canvas,
     scene: Scene,
@@ -47,18 +59,42 @@ pub struct Viewer<C> {
 }
 
 impl<C: Content> Viewer<C> {
-    pub fn builder(path: &Path, data: C::Data) -> Box<Builder> {
+    /// Reads the file at once, so that a bad one is refused before a device or a window is opened.
+    pub fn builder(
+        path: &Path,
+        read: impl Fn(&Path) -> Result<C::Data> + Send + Sync + 'static,
+    ) -> Result<Box<Builder>> {
+        let data = Arc::new(read(path)?);
+        warn_of(C::stale(&data));
+        let read = Arc::new(read);
         let path = path.to_owned();
-        Box::new(move |device, setup| match Self::new(device, setup, data.clone()) {
-            Ok(viewer) => Ok(Box::new(viewer)),
-            Err(error @ (Error::Limit(_) | Error::Misuse { .. })) => Err(Error::file(&path, error)),
-            Err(error) => Err(error),
-        })
+        Ok(Box::new(move |device, setup| {
+            let in_window = setup.options.in_window;
+            let (data, read, file) = (data.clone(), read.clone(), path.clone());
+            let mut is_first = true;
+            let load = move |painter: &mut Painter| {
+                // A window reads it again, which is how its files come to be watched.
+                let data = if in_window { read(&file)? } else { C::Data::clone(&data) };
+                if !std::mem::take(&mut is_first) {
+                    warn_of(C::stale(&data));
+                }
+                C::new(painter, data, in_window)
+            };
+            match Self::new(device, setup, load) {
+                Ok(viewer) => Ok(Box::new(viewer)),
+                Err(error @ (Error::Limit(_) | Error::Misuse { .. })) => Err(Error::file(&path, error)),
+                Err(error) => Err(error),
+            }
+        }))
     }
 
-    fn new(device: &Device, setup: &Setup, data: C::Data) -> Result<Self> {
+    fn new(
+        device: &Device,
+        setup: &Setup,
+        load: impl FnMut(&mut Painter) -> Result<C> + Send + 'static,
+    ) -> Result<Self> {
         let mut painter = setup.options.painter(device)?;
-        let content = C::new(&mut painter, data, setup.options.in_window)?;
+        let content = Reloadable::new(&mut painter, load)?;
         let bounds = content.bounds();
         let most = device.limits().image_size;
         let extent = setup.options.size.unwrap_or(if setup.options.in_window { WINDOW } else { bounds.extent() });
@@ -67,12 +103,36 @@ impl<C: Content> Viewer<C> {
             return Err(Error::Limit(format!("it is {extent}, but {limit}; give --size to draw its top left corner")));
         }
         let (camera, background) = match setup.options.in_window {
-            true => (overview(bounds, extent), content.background().unwrap_or(Color::hex(0x24262b))),
+            true => (overview(bounds, extent), content.background().unwrap_or(BACKDROP)),
             false => (Camera { position: bounds.origin(), ..Camera::default() }, Color::TRANSPARENT),
         };
         let canvas =
             Canvas::new(device, &CanvasDesc { ids: true, samples: setup.options.samples, ..CanvasDesc::new(extent) })?;
-        Ok(Self { content, painter, canvas, scene: Scene::new(None), camera, background, last_cursor: Vec2::ZERO })
+        Ok(Self {
+            content,
+            broken: None,
+            painter,
+            canvas,
+            scene: Scene::new(None),
+            camera,
+            background,
+            last_cursor: Vec2::ZERO,
+        })
+    }
+
+    fn reload(&mut self) {
+        match self.content.reload(&mut self.painter) {
+            Ok(false) => {}
+            Ok(true) => {
+                console::note("reloaded the file");
+                self.broken = None;
+                self.background = self.content.background().unwrap_or(BACKDROP);
+            }
+            Err(error) => {
+                console::note(format_args!("{error}\nthe last good version stays"));
+                self.broken = error.to_string().lines().next().map(String::from);
+            }
+        }
     }
 
     /// Dragging and the arrows pan, the wheel zooms about the pointer, and Home shows it all again.
@@ -96,6 +156,10 @@ impl<C: Content> Viewer<C> {
     }
 }
 
+fn warn_of(stale: &[Error]) {
+    stale.iter().for_each(|reference| console::note(format_args!("warning: {reference}")));
+}
+
 /// Centred, at the largest whole zoom that fits. What is larger than the window starts at its own size or half of it.
 fn overview(bounds: Rect, window: Extent) -> Camera {
     let size = bounds.extent().as_vec2().max(Vec2::ONE);
@@ -106,7 +170,10 @@ fn overview(bounds: Rect, window: Extent) -> Camera {
 
 impl<C: Content> Demo for Viewer<C> {
     fn step(&mut self, frame: &mut Frame<'_>, tick: &Tick<'_>) -> Result<()> {
-        tick.input.inspect(|input| self.steer(input));
+        if let Some(input) = tick.input {
+            self.reload();
+            self.steer(input);
+        }
         self.scene.reset(self.background);
         self.scene.set_camera(self.camera);
         self.content.show(&mut self.scene, self.canvas.extent(), tick)?;
@@ -122,7 +189,7 @@ impl<C: Content> Demo for Viewer<C> {
     }
 
     fn status(&self, hovered: Option<i32>) -> Option<String> {
-        let name = hovered.and_then(|id| self.content.name(id));
+        let name = self.broken.clone().or_else(|| self.content.name(hovered?));
         Some(format!(
             "zoom {:.0}%{}",
             self.camera.zoom * 100.0,

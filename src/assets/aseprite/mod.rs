@@ -1,0 +1,12 @@
+//! Aseprite's own files.
+
+mod blend;
+mod document;
+mod flatten;
+
+pub(super) use self::blend::{BlendMode, blend, blend_mode_named};
+pub(super) use self::document::Document;
+pub(super) use self::flatten::Flattener;
+
+#[cfg(test)]
+pub(super) mod tests;
