@@ -21,6 +21,7 @@ struct Bench {
     /// A soft disc of 24 pixels.
     disc: Sprite,
     rng: Rng,
+    frames: u32,
 }
 
 /// A name, the small size, and what adds that much work to the frame.
@@ -66,6 +67,23 @@ const CORNERS: &[Corner] = &[
         let numbers = (0..n / 7).map(|_| format!("{} ", b.rng.u32(100_000..1_000_000))).collect();
         b.text(numbers)
     }),
+    ("characters at zoom 4", 168, |b, n| b.zoomed_text(n, 4.0)),
+    ("characters at zoom 31.9", 168, |b, n| b.zoomed_text(n, 31.9)),
+    ("characters under a gliding zoom", 168, |b, n| b.zoomed_text(n, 1.0 + b.frames as f32 * 0.005)),
+    ("labels of steady text", 2000, |b, n| b.labels(n, |text, _| text.size(10.0))),
+    ("numbers of fixed sizes", 300, |b, n| b.labels(n, |text, age| text.size(14.0 + (age * 3.0).floor() * 6.0))),
+    ("numbers of animated sizes", 300, |b, n| {
+        let time = b.frames as f32 / 61.7;
+        b.labels(n, |text, age| text.size(14.0 + (age + time).fract() * 12.0))
+    }),
+    ("numbers with outlines", 300, |b, n| b.labels(n, |text, _| text.size(20.0).outline(2.0, Color::BLACK))),
+    ("numbers with outlines, scaled and fading", 300, |b, n| {
+        let time = b.frames as f32 / 61.7;
+        b.labels(n, |text, age| {
+            let age = (age + time).fract();
+            text.size(20.0).outline(2.0, Color::BLACK).scale(0.7 + 0.6 * age).tint(Color::WHITE.with_alpha(1.0 - age))
+        })
+    }),
     ("textures added, drawn and removed", 2000, |b, n| b.fresh_textures(n, TextureDesc::default())),
     ("repeating textures, likewise", 100, |b, n| {
         b.fresh_textures(n, TextureDesc { wrap: Wrap::Repeat, ..TextureDesc::default() })
@@ -89,6 +107,7 @@ const CORNERS: &[Corner] = &[
 
 impl Bench {
     fn each(&mut self, count: usize, mut add: impl FnMut(&mut Scene, Sprite, Vec2)) -> Result<()> {
+        self.frames += 1;
         self.scene.reset(Color::BLACK);
         for id in 0..count as i32 {
             let at = vec2(self.rng.f32(), self.rng.f32()) * SCREEN.as_vec2();
@@ -106,6 +125,23 @@ impl Bench {
 
     fn text(&mut self, words: String) -> Result<()> {
         self.each(1, |scene, _, _| scene.text(Text::new(&words).size(12.0).wrap(SCREEN.width as f32)))
+    }
+
+    fn zoomed_text(&mut self, count: usize, zoom: f32) -> Result<()> {
+        let words: String = ('!'..='~').chain('À'..='ž').cycle().take(count).collect();
+        self.each(1, |scene, _, _| {
+            scene.set_camera(Camera { zoom, ..Camera::default() });
+            scene.text(Text::new(&words).wrap(600.0));
+        })
+    }
+
+    /// `style` also gets a number from 0 to 1, which is the same for a label in every frame.
+    fn labels(&mut self, count: usize, style: impl Fn(Text<'_>, f32) -> Text<'_>) -> Result<()> {
+        let mut numbers = 0..count;
+        self.each(count, |scene, _, at| {
+            let number = numbers.next().unwrap_or(0);
+            scene.text(style(Text::new(&(number * 7).to_string()), number as f32 / count as f32).at(at));
+        })
     }
 
     fn fresh_textures(&mut self, count: usize, desc: TextureDesc) -> Result<()> {
@@ -133,7 +169,8 @@ fn main() -> Result<()> {
             Canvas::new(&device, &CanvasDesc { ids: true, depth_stencil: true, samples, ..CanvasDesc::new(SCREEN) })?;
         let (queue, mut painter) = (Queue::new(&device, &QueueDesc::default())?, Painter::new(&device)?);
         let disc = Sprite::new(&painter.add_texture(&disc())?);
-        let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, rng: Rng::with_seed(1) };
+        let rng = Rng::with_seed(1);
+        let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, rng, frames: 0 };
         let mut median = |count: usize| -> Result<f64> {
             let (mut times, began) = (Vec::new(), Instant::now());
             while times.len() < 3 || (times.len() < 15 && began.elapsed().as_secs_f64() < 0.3) {

@@ -3,6 +3,8 @@
 //! Every error names the file at fault and, where one file asks for another, both.
 
 mod aseprite;
+#[cfg(feature = "text")]
+mod bitmap_font;
 mod encode;
 pub(crate) mod file;
 mod kind;
@@ -20,6 +22,8 @@ mod sheet;
 mod signature;
 mod tiled;
 
+#[cfg(feature = "text")]
+pub use self::bitmap_font::{decode_bitmap_font, font};
 pub use self::encode::{encode_png, save_image};
 pub use self::file::MAX_FILE_BYTES;
 pub use self::kind::{FileKind, file_kind, is_tiled_json};
@@ -32,10 +36,3 @@ pub use self::pixels::{MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE};
 pub use self::reload::{HoldsTextures, Reloadable};
 pub use self::sheet::sheet;
 pub use self::tiled::{tiled_map, tiled_world, tiled_world_maps};
-
-/// Reads a TrueType or OpenType font, or the first in a collection.
-#[cfg(feature = "text")]
-pub fn font(path: impl AsRef<std::path::Path>) -> crate::Result<crate::draw::Font> {
-    let path = path.as_ref();
-    crate::draw::Font::from_bytes(path, file::read(path).map_err(|problem| crate::Error::file(path, problem))?)
-}

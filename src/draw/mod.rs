@@ -55,7 +55,9 @@ pub use resident::{Material, Retained, SpriteBuffer, SpriteHandle};
 pub use scene::shapes::{Mesh, Path};
 pub use scene::sheet::{Animation, Sheet, SheetData, SheetFrame, Slice};
 #[cfg(feature = "text")]
-pub use scene::text::{Align, Font, Text};
+pub use scene::text::{Align, Font, Text, TextSpan};
+#[cfg(all(feature = "text", feature = "assets"))]
+pub(crate) use scene::text::{BitmapFont, BitmapGlyph};
 pub use scene::tiles::{
     Cells, Grid, IntGrid, LayerContent, LayerStyle, Layout, MapData, MapHit, MapLayer, MapObject, MapText, ObjectShape,
     Properties, Property, Stagger, Tile, TileArt, TileMap,

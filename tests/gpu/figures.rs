@@ -6,14 +6,14 @@ use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result};
 
 use crate::support::*;
 
-fn draw(gpu: &mut Gpu, [width, height]: [u32; 2], add: impl FnOnce(&mut Scene)) -> Result<Picture> {
+pub fn draw(gpu: &mut Gpu, [width, height]: [u32; 2], add: impl FnOnce(&mut Scene)) -> Result<Picture> {
     let mut scene = Scene::new(Color::BLACK);
     add(&mut scene);
     gpu.draw(&gpu.canvas(width, height)?, &scene)
 }
 
 /// The area covered in white, in pixels.
-fn ink(picture: &Picture) -> f32 {
+pub fn ink(picture: &Picture) -> f32 {
     picture.colors.iter().map(|color| f32::from(color[1]) / 255.0).sum()
 }
 
@@ -199,9 +199,10 @@ fn a_kept_scene_of_text_is_right_in_any_painter_and_after_many_other_glyphs() {
         let first = gpu.draw(&canvas, &kept)?;
         assert!(ink(&first) > 50.0);
 
-        // Enough for the font's cache to turn over, so that the painter frees glyphs.
-        for size in 0..24 {
-            draw(gpu, [1, 1], |scene| scene.text(Text::new("█▀").font(&font).size(500.0 - size as f32)))?;
+        // Each of these fonts is gone by the next frame, so the painter frees its glyphs.
+        for size in 0..4 {
+            let other = Font::from_bytes("other", crate::fonts::true_type(&['x'], 500, 400, Vec::new()))?;
+            draw(gpu, [1, 1], |scene| scene.text(Text::new("x").font(&other).size(50.0 - size as f32)))?;
         }
         assert_eq!(gpu.draw(&canvas, &kept)?, first);
         gpu.painter = Painter::new(&gpu.device)?;

@@ -97,7 +97,7 @@ impl Painter {
         let own = frame.device() == self.textures.device();
         ensure!(own, ForeignResource, "this painter is another device's; make one on this");
         scene.check()?;
-        let instances = self.glyph_keys.resolve(&mut self.textures, scene)?;
+        let instances = self.glyph_keys.resolve(&mut self.textures, scene, request.attachments.target.extent())?;
         let synced = self.textures.sync(frame)?;
         let atlas_writes = self.textures.take_atlas_writes();
         self.back_ends.compositor.observe(frame, &self.textures, &synced.atlas, atlas_writes);

@@ -56,6 +56,12 @@ impl Look {
         self.finish.with_gradient_moved(to_world).with_part(Parts::IN_WORLD, true)
     }
 
+    /// For a thing that is stretched about its origin, and its gradient with it.
+    #[cfg(feature = "text")]
+    pub fn scaled(self, scale: f32) -> Self {
+        Self { finish: self.finish.with_gradient_moved(Affine2::from_scale(Vec2::splat(scale))), ..self }
+    }
+
     /// With the id so many further on, if it has one.
     #[inline]
     pub fn nth(self, index: i32) -> Self {
