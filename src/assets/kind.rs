@@ -102,7 +102,11 @@ pub(super) fn identify(path: &Path) -> Result<Format, String> {
         None if head.is_empty() => Err("is empty; save it again".into()),
         None if start.trim_start().starts_with('{') => identify_json(&read_text(path)?),
         None if start.trim_start().starts_with('<') => identify_xml(&read_text(path)?),
-        None => Err(format!("is not an image, a map or a sprite sheet of a known kind; {WHAT_IS_READ}")),
+        None => {
+            let first_line = start.trim_start().lines().next().filter(|line| !line.contains(char::is_control));
+            let hint = first_line.map_or(String::new(), |line| format!(" (it starts with \"{line:.24}\")"));
+            Err(format!("is not an image, a map or a sprite sheet of a known kind{hint}; {WHAT_IS_READ}"))
+        }
     }
 }
 
@@ -116,11 +120,13 @@ fn identify_json(text: &str) -> Result<Format, String> {
     let keys: HashMap<String, IgnoredAny> =
         serde_json::from_str(text).map_err(|error| format!("is not whole JSON ({error}); save it again"))?;
     let has = |wanted: &str| wanted.split(' ').all(|key| keys.contains_key(key));
-    if has("bones") || has("skeleton") {
+    if has("frames") {
+        Ok(Format::SheetJson)
+    } else if has("bones") || has("skeleton") {
         Err("is a Spine skeleton, and skeletons are not read; open its .atlas, or export its frames as a sheet".into())
     } else if has("armature") {
         Err(not_read("a DragonBones skeleton"))
-    } else if has("orientation") {
+    } else if has("orientation") || has("tilesets layers tilewidth") {
         Ok(Format::TiledMap)
     } else if has("defs levels") {
         Ok(Format::LdtkProject)
@@ -128,7 +134,7 @@ fn identify_json(text: &str) -> Result<Format, String> {
         Err("is one level of an LDtk project; name the project's .ldtk file, and the level".into())
     } else if has("asset") {
         Err(not_read("a glTF model"))
-    } else if has("frames") || has("textures") {
+    } else if has("textures") {
         Ok(Format::SheetJson)
     } else if has("maps") || has("patterns") {
         Ok(Format::TiledWorld)
@@ -172,8 +178,9 @@ fn identify_xml(text: &str) -> Result<Format, String> {
 /// An atlas starts with the name of an image, and one of that page's few fields.
 fn is_gdx(start: &str) -> bool {
     const PAGE_FIELDS: [&str; 5] = ["size", "format", "filter", "repeat", "pma"];
-    let mut lines = start.lines().map(str::trim).filter(|line| !line.is_empty());
-    let Some(image) = lines.next() else { return false };
+    let mut lines = start.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+    let is_name = |line: &&str| !line.starts_with(['{', '<']) && !line.contains(char::is_control);
+    let Some(image) = lines.next().filter(is_name) else { return false };
     let is_field = |line: &str| line.split_once(':').is_some_and(|(key, _)| PAGE_FIELDS.contains(&key.trim()));
     image.starts_with("data:image/") || ImageFormat::from_path(image).is_ok() || lines.next().is_some_and(is_field)
 }

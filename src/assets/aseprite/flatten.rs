@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::Read;
 use std::ops::Range;
 
 use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
 use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
 use aseprite_loader::binary::chunks::tileset::TilesetChunk;
 
-use super::blend::{BlendMode, blend, multiply};
+use super::blend::{BlendMode, multiply};
+use super::brush::{Brush, DAMAGED, PixelDecoder, inflate};
 use super::document::Document;
 use crate::assets::pixels::{CLEAR, blank, check_drawn, check_size};
 use crate::{Bitmap, Extent, Rect};
@@ -269,8 +269,6 @@ impl<'a> Flattener<'a> {
     }
 }
 
-const DAMAGED: &str = "has damaged pixels; save the file again";
-
 fn tile_extent(tileset: &TilesetChunk<'_>) -> Extent {
     Extent::new(tileset.width.into(), tileset.height.into())
 }
@@ -279,54 +277,4 @@ fn tile_extent(tileset: &TilesetChunk<'_>) -> Extent {
 fn drawn_tiles(tileset: &TilesetChunk<'_>) -> Range<u32> {
     const ZERO_IS_EMPTY: u32 = 4;
     u32::from(tileset.flags.bits() & ZERO_IS_EMPTY != 0)..tileset.number_of_tiles
-}
-
-/// Exactly `length` bytes, however many the stream holds.
-fn inflate(packed: &[u8], length: usize) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    match flate2::bufread::ZlibDecoder::new(packed).take(length as u64).read_to_end(&mut bytes) {
-        Ok(read) if read == length => Ok(bytes),
-        _ => Err(DAMAGED.into()),
-    }
-}
-
-/// Turns stored pixels into colours.
-struct PixelDecoder {
-    bytes: usize,
-    palette: [[u8; 4]; 256],
-}
-
-impl PixelDecoder {
-    #[inline]
-    fn color(&self, pixels: &[u8], index: usize) -> [u8; 4] {
-        match pixels[index * self.bytes..][..self.bytes] {
-            [r, g, b, a] => [r, g, b, a],
-            [grey, alpha] => [grey, grey, grey, alpha],
-            [entry] => self.palette[usize::from(entry)],
-            _ => CLEAR,
-        }
-    }
-}
-
-struct Brush<'a> {
-    canvas: &'a mut Bitmap,
-    mode: BlendMode,
-    opacity: u8,
-}
-
-impl Brush<'_> {
-    /// Blends `color(x, y)` over each pixel of `area` that is on the canvas, counting from the area's corner.
-    fn paint(&mut self, area: Rect, color: impl Fn(u32, u32) -> [u8; 4]) {
-        let extent = self.canvas.extent();
-        let seen = area.intersect(extent.rect());
-        if seen.is_empty() {
-            return;
-        }
-        let rows = self.canvas.pixels_mut().chunks_exact_mut(extent.width as usize).skip(seen.y as usize);
-        for (row, y) in rows.take(seen.height as usize).zip(seen.y.abs_diff(area.y)..) {
-            for (pixel, x) in row[seen.x as usize..][..seen.width as usize].iter_mut().zip(seen.x.abs_diff(area.x)..) {
-                *pixel = blend(self.mode, *pixel, color(x, y), self.opacity);
-            }
-        }
-    }
 }

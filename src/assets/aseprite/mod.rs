@@ -1,10 +1,12 @@
 //! Aseprite's own files.
 
 mod blend;
+mod brush;
 mod document;
 mod flatten;
 
-pub(super) use self::blend::{BlendMode, blend, blend_mode_named};
+pub(super) use self::blend::{BlendMode, blend_mode_named};
+pub(super) use self::brush::Brush;
 pub(super) use self::document::Document;
 pub(super) use self::flatten::Flattener;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{BVec2, IVec2, Vec2};
 
 use super::entities::{FieldReader, color};
-use super::schema::{BackgroundPlace, Layer, LayerDef, Level, Project};
+use super::schema::{self, BackgroundPlace, Layer, LayerDef, Level, Project};
 use super::stacks::{Stacker, Stamp};
 use super::tilesets::Tilesets;
 use crate::assets::file::{asked_for, resolve};
@@ -32,7 +32,7 @@ impl LevelReader<'_> {
     pub fn read(&self) -> Result<MapData> {
         let level = self.level;
         let text = level.layer_instances.as_ref().map_or("[]", |layers| layers.get());
-        let layers: Vec<Layer> = serde_json::from_str(text).map_err(|error| {
+        let layers: Vec<Layer> = schema::parse(text).map_err(|error| {
             self.fault(format!("its layers are not those of LDtk 0.4 or later ({error}); save it again from LDtk"))
         })?;
         let grid = self.grid(&layers)?;

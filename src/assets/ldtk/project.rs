@@ -116,7 +116,7 @@ impl fmt::Debug for LdtkProject {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, String> {
-    serde_json::from_str(&read_text(path)?)
+    schema::parse(&read_text(path)?)
         .map_err(|error| format!("is not a whole LDtk file ({error}); save it again from LDtk"))
 }
 

@@ -1,8 +1,30 @@
 //! The fields of LDtk's JSON that are read. Those that have a default or are optional are absent from some versions.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// LDtk also opens a file from a script that writes whole numbers as `16.0`. Only such a file pays for that.
+pub(super) fn parse<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|error| {
+        let mut document: Value = serde_json::from_str(json)?;
+        drop_points(&mut document);
+        serde_json::from_str(&document.to_string()).map_err(|_| error)
+    })
+}
+
+fn drop_points(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_points),
+        Value::Object(members) => members.values_mut().for_each(drop_points),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| f64::from(number as i32) == number) {
+                *value = (whole as i32).into();
+            }
+        }
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -129,7 +129,7 @@ fn a_layer_of_another_grid_size_lands_on_the_maps_grid() {
 
 #[test]
 fn int_grids_are_read_in_the_new_form_and_the_old() {
-    let new = layer("New", json!({ "__type": "IntGrid", "intGridCsv": [0, 0, 0, 0, 2, 0] }));
+    let new = layer("New", json!({ "__type": "IntGrid", "intGridCsv": [0, 0, 0, 0, 2.0, 0] }));
     let old = layer("Old", json!({ "__type": "IntGrid", "intGrid": [{ "coordId": 4, "v": 1 }] }));
     let map = load(json!([new, old])).unwrap();
     assert_eq!(map.layers[0].int_grid, map.layers[1].int_grid);

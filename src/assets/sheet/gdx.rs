@@ -20,7 +20,7 @@ struct Section<'a> {
 
 pub(super) fn read(builder: &mut Builder, path: &Path) -> Result<()> {
     let fault = |problem| Error::file(path, problem);
-    let text = read_text(path).map_err(fault)?;
+    let text = read_text(path).map_err(fault)?.replace("\r\n", "\n").replace('\r', "\n");
     let mut pages = parse(&text);
     pages.retain(|sections| sections.len() > 1);
     // The frames of each name that has indices, by those.

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use glam::Vec2;
+use serde::Deserialize;
 
 use super::builder::Builder;
 use super::numbering::Export;
@@ -53,7 +54,8 @@ fn add(builder: &mut Builder, path: &Path, document: &Document) -> Result<()> {
     }
     let tags: Vec<Tag> = meta.frame_tags.iter().map(tag).collect::<Result<_, _>>().map_err(fault)?;
     let slices: Vec<Slice> = meta.slices.iter().flat_map(slice).collect();
-    Export { path, tags: &tags, slices: &slices, layers: &meta.layers }.add(builder, frames).map_err(fault)
+    let layers = Vec::<schema::Layer>::deserialize(&meta.layers).unwrap_or_default();
+    Export { path, tags: &tags, slices: &slices, layers: &layers }.add(builder, frames).map_err(fault)
 }
 
 /// TexturePacker's animations name their frames, which may be in any of the sheet's files.

@@ -2,6 +2,7 @@
 
 mod animated;
 mod builder;
+mod frame_names;
 mod gdx;
 mod json;
 mod numbering;

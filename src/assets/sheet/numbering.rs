@@ -1,15 +1,16 @@
 //! Finds Aseprite's timeline in a sheet that it exported.
 //!
 //! Tags and slices count the timeline's frames, but "Ignore Empty" leaves some out of the sheet, and "Split Layers" gives
-//! each once for every layer. Only the frames' names tell, which by default are `title (layer) number.aseprite`.
+//! each once for every layer. Only the frames' names tell.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use super::builder::{Builder, title_of};
+use super::frame_names::{has_default_form, layer_of, numbers_in};
 use super::schema::Layer;
-use super::timeline::{MAX_FRAMES, Tag, annotate, apply_slices, check_tags};
-use crate::assets::aseprite::{BlendMode, blend, blend_mode_named};
+use super::timeline::{Tag, annotate, apply_slices, check_tags};
+use crate::assets::aseprite::{BlendMode, Brush, blend_mode_named};
 use crate::assets::pixels::{blank, check_drawn, check_size, within};
 use crate::draw::{Animation, SheetFrame, Slice};
 use crate::{Bitmap, Error, Extent, Rect};
@@ -102,7 +103,9 @@ impl Export<'_> {
         let mut layers: Vec<SplitLayer> = Vec::new();
         let mut titles = HashSet::new();
         for (frame, index) in frames.iter().zip(first..) {
-            let Some(name) = self.layer_of(&frame.name).filter(|_| !frame.rotated) else { return Vec::new() };
+            let Some(name) = layer_of(&frame.name, self.layers, self.tags).filter(|_| !frame.rotated) else {
+                return Vec::new();
+            };
             titles.extend(frame.name.split_once(" (").map(|(title, _)| title));
             match layers.iter_mut().rfind(|layer| layer.name == name) {
                 Some(layer) => layer.frames.push(index),
@@ -123,23 +126,6 @@ impl Export<'_> {
         }
         layers.sort_by_cached_key(|layer| self.layers.iter().position(|listed| listed.name == layer.name));
         layers
-    }
-
-    fn layer_of<'a>(&'a self, frame: &'a str) -> Option<&'a str> {
-        if self.layers.is_empty() {
-            let bracketed = frame.rsplit_once(')')?.0.split_once(" (")?.1;
-            return Some(bracketed).filter(|_| has_default_form(frame) || !self.tags.is_empty());
-        }
-        let is_apart = |neighbour: Option<char>| neighbour.is_none_or(|letter| !letter.is_alphanumeric());
-        let is_word = |name: &str| {
-            let mut found = frame.match_indices(name).map(|(at, _)| (&frame[..at], &frame[at + name.len()..]));
-            found.any(|(before, after)| is_apart(before.chars().next_back()) && is_apart(after.chars().next()))
-        };
-        let names = || self.layers.iter().map(|layer| &*layer.name).filter(|name| frame.contains(name));
-        let bracketed = names().filter(|name| frame.contains(&format!("({name})")));
-        // Frames are often named for their tags, and layers may be too.
-        let bare = names().filter(|&name| is_word(name) && self.tags.iter().all(|tag| tag.name != name));
-        bracketed.max_by_key(|name| name.len()).or_else(|| bare.max_by_key(|name| name.len()))
     }
 
     /// Adds a frame that shows all layers for each of the timeline's. Each tag plays those, and then each layer alone.
@@ -215,43 +201,6 @@ impl Export<'_> {
 
 /// A layer's opacity is already in its exported pixels, but its blend mode is not.
 fn lay_frame(canvas: &mut Bitmap, page: &Bitmap, frame: &SheetFrame, mode: BlendMode) {
-    let extent = canvas.extent();
     let placed = Rect { x: frame.offset.x as i32, y: frame.offset.y as i32, ..frame.source };
-    let seen = placed.intersect(extent.rect());
-    for y in seen.y..seen.bottom() as i32 {
-        for x in seen.x..seen.right() as i32 {
-            let color = within(page, frame.source, x.abs_diff(placed.x), y.abs_diff(placed.y));
-            let pixel = &mut canvas.pixels_mut()[y as usize * extent.width as usize + x as usize];
-            *pixel = blend(mode, *pixel, color, u8::MAX);
-        }
-    }
-}
-
-fn has_default_form(name: &str) -> bool {
-    name.ends_with(".aseprite") || name.ends_with(".ase")
-}
-
-/// The last number in each name, if the names differ in nothing else and the numbers rise.
-fn numbers_in(names: &[impl AsRef<str>]) -> Option<Vec<usize>> {
-    let is_digit = |letter: char| letter.is_ascii_digit();
-    let mut common = None;
-    let mut numbers = Vec::new();
-    for name in names.iter().map(AsRef::as_ref) {
-        let through_number = &name[..=name.rfind(is_digit)?];
-        let before = through_number.trim_end_matches(is_digit);
-        let number: usize = through_number[before.len()..].parse().ok()?;
-        // A sprite of one frame has no number, but its title may end in one.
-        let is_number = before.ends_with(' ') || !has_default_form(name);
-        // Under "Split Tags", a name has its tag's too.
-        let title = before.split(" #").next();
-        if !is_number
-            || *common.get_or_insert(title) != title
-            || number >= MAX_FRAMES
-            || numbers.last() >= Some(&number)
-        {
-            return None;
-        }
-        numbers.push(number);
-    }
-    Some(numbers)
+    Brush { canvas, mode, opacity: u8::MAX }.paint(placed, |x, y| within(page, frame.source, x, y));
 }

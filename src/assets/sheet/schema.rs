@@ -32,7 +32,8 @@ pub(super) struct Meta {
     #[serde(rename = "frameTags")]
     pub frame_tags: Vec<Tag>,
     pub slices: Vec<Slice>,
-    pub layers: Vec<Layer>,
+    /// Aseprite's [`Layer`]s. Other tools keep other things under this name.
+    pub layers: serde_json::Value,
     pub related_multi_packs: Vec<String>,
 }
 

@@ -214,6 +214,7 @@ fn both_forms_of_a_libgdx_atlas_give_the_same_frames() {
         art.png\nsize:64,64\nrun\nindex:1\nbounds:1,2,6,6\nsplit:1,2,3,1\nlone\nbounds:0,0,1,1";
     let sheet = load_text("art.pack", old).unwrap();
     assert_eq!(sheet.frames, load_text("art.atlas.txt", new).unwrap().frames);
+    assert_eq!(sheet.frames, load_text("art.atlas", &new.replace('\n', "\r")).unwrap().frames);
     assert_eq!(sheet.frames.iter().map(|frame| &*frame.name).collect::<Vec<_>>(), ["run_2", "run_1", "lone"]);
     assert_eq!(first_row(&sheet, 0), [None, Some([5, 8]), Some([5, 7]), None]);
     assert_eq!(sheet.frames[1].center, Some(Rect::new(1, 3, 3, 2)));

@@ -29,7 +29,7 @@ pub(super) fn parse(json: &str) -> Result<Element, String> {
     let wrong = |error| format!("is not a whole JSON file of Tiled ({error}); save it again from Tiled");
     let root: Node = serde_json::from_str(json).map_err(wrong)?;
     let name = match root.rest.get("type").and_then(Value::as_str) {
-        _ if root.rest.contains_key("orientation") => "map",
+        _ if root.rest.contains_key("orientation") || !root.layers.is_empty() => "map",
         Some("template") => "template",
         Some("world") => "world",
         _ if root.rest.contains_key("tilewidth") => "tileset",
@@ -107,7 +107,8 @@ fn with_attributes(name: &str, object: &Map<String, Value>) -> Element {
     for (key, value) in object.iter().filter(|(key, _)| key.chars().all(|c| c.is_ascii_alphabetic())) {
         match value {
             Value::Bool(value) => element.set(key, u8::from(*value)),
-            Value::Number(value) => element.set(key, value),
+            // A script may write a whole number as 1.0, and this drops the point.
+            Value::Number(value) => element.set(key, value.as_f64().unwrap_or_default()),
             Value::String(value) => element.set(key, value),
             _ => {}
         }

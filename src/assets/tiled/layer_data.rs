@@ -62,7 +62,10 @@ fn decode(data: &Element, text: &str, count: usize) -> Result<Vec<u32>, String> 
     const FIX: &str = "choose CSV, or Base64 with zlib, gzip or Zstandard, in Tiled's map properties";
     match data.get("encoding").unwrap_or("csv") {
         "csv" => {
-            let gid = |text: &str| text.parse().map_err(|_| format!("\"{text:.20}\" is not a tile number"));
+            let gid = |text: &str| {
+                let whole = text.strip_suffix(".0").unwrap_or(text);
+                whole.parse().map_err(|_| format!("\"{text:.20}\" is not a tile number"))
+            };
             text.trim().split_terminator(',').take(count + 1).map(str::trim).map(gid).collect()
         }
         "base64" => {

@@ -274,7 +274,7 @@ fn json_from_before_tiled_1_2_keeps_its_animations_and_properties() {
     let shapes =
         json!({ "type": "objectgroup", "objects": [{ "x": 1, "y": 2, "width": 3, "height": 4, "properties": {} }] });
     let tileset = json!({
-        "firstgid": 1, "name": "t", "tilewidth": 8, "tileheight": 8, "image": "t.aseprite",
+        "firstgid": 1.0, "name": "t", "tilewidth": 8.0, "tileheight": 8, "image": "t.aseprite",
         "tiles": { "0": { "animation": [{ "tileid": 1, "duration": 100 }], "terrain": [0, 0, -1, 0], "objectgroup": shapes } },
         "tileproperties": { "1": { "glow": "#ff00ff00" } }, "tilepropertytypes": { "1": { "glow": "color" } },
     });
@@ -323,8 +323,10 @@ fn a_world_puts_its_maps_in_place_and_reads_each_image_once() {
     assert_eq!((world.bounds, world.images.len()), (Rect::new(-32, 0, 56, 33), 1));
     let offsets: Vec<_> = world.layers.iter().map(|layer| layer.style.offset).collect();
     assert_eq!(offsets, [vec2(0.0, 0.0), vec2(16.0, 0.0), vec2(-32.0, 17.0)]);
-    let sources: Vec<_> = world.layers.iter().map(|layer| world.art(layer.shown(Tile(2))).unwrap().source).collect();
-    assert_eq!(sources, [Rect::new(8, 0, 8, 8), Rect::new(4, 0, 4, 4), Rect::new(8, 0, 8, 8)]);
+    assert_eq!((cells(&world, 0), world.tiles.len()), (cells(&world, 2), 1 + 4 + 16));
+    let ObjectShape::Tile { tile: small, .. } = world.objects().next().unwrap().shape else { panic!("{world:?}") };
+    let sources = [cells(&world, 2).get(ivec2(1, 0)), small].map(|tile| world.art(tile).unwrap().source);
+    assert_eq!(sources, [Rect::new(8, 0, 8, 8), Rect::new(4, 0, 4, 4)]);
     assert_eq!(world.objects().map(|object| object.position).collect::<Vec<_>>(), [vec2(4.0, 4.0)]);
     assert_refused(tiled_map(folder.write("b.world", stored.to_string())), &["is a Tiled world", "tiled_world"]);
 }

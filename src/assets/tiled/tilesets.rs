@@ -27,11 +27,6 @@ pub(super) struct Library<'a> {
     reserved: u32,
 }
 
-/// Makes an animated tile fit a table that has been moved up by `first`.
-pub(super) fn renumber_frames(art: &mut TileArt, first: u32) {
-    art.frames.iter_mut().filter(|(tile, _)| *tile != Tile::NONE).for_each(|(tile, _)| tile.0 += first);
-}
-
 impl<'a> Library<'a> {
     pub fn new(images: &'a mut Images, missing_tilesets: HashMap<PathBuf, Error>) -> Self {
         Self { images, missing_tilesets, external: HashMap::new(), unreadable: BTreeMap::new(), reserved: 0 }

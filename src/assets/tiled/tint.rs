@@ -1,8 +1,7 @@
 //! Tiled lays a picture over white before it tints it, so translucent pixels of a tinted layer come out paler than a
 //! plain product gives. Such layers are given their own copy of the art, with that already done.
 
-use super::tilesets::renumber_frames;
-use crate::draw::{LayerContent, MapData};
+use crate::draw::{LayerContent, MapData, Tile};
 
 pub(super) fn use_pale_art(map: &mut MapData, tinted_layers: &[usize]) {
     let translucent = |pixel: &[u8; 4]| !matches!(pixel[3], 0 | 255);
@@ -35,7 +34,7 @@ pub(super) fn use_pale_art(map: &mut MapData, tinted_layers: &[usize]) {
             for art in tiles.iter_mut().flatten() {
                 let image = pale_copy(&mut map.images, art.image);
                 differs |= std::mem::replace(&mut art.image, image) != image;
-                renumber_frames(art, first);
+                art.frames.iter_mut().filter(|(tile, _)| *tile != Tile::NONE).for_each(|(tile, _)| tile.0 += first);
             }
             if !differs {
                 return 0;

@@ -4,19 +4,16 @@ use std::path::{Path, PathBuf};
 
 use glam::{I64Vec2, IVec2, Vec2};
 use regex_lite::Regex;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::images::Images;
 use super::map;
-use super::tilesets::renumber_frames;
 use crate::assets::file::{asked_for, depend_on, exists, read_text, resolve};
 use crate::assets::kind::{Format, expect};
 use crate::assets::map_limits::{MAX_MAP_CELLS, MAX_MAP_TILES};
 use crate::draw::{Cells, Grid, LayerContent, MapData, MapLayer, MapObject, ObjectShape, Tile, TileArt};
 use crate::{Error, Rect, Result};
-
-/// The most tile numbers in a world. Maps that have the same tilesets share theirs.
-const MAX_WORLD_TILES: usize = 8 * MAX_MAP_TILES as usize;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -82,7 +79,8 @@ fn matching(world: &Path, pattern: &Pattern) -> Result<Vec<Entry>, String> {
     Ok(names.iter().filter_map(place).collect())
 }
 
-/// Reads every map of a Tiled world into one, each in its place. An image that several maps use is read once.
+/// Reads every map of a Tiled world into one, each in its place. An image that several maps use is read once, and
+/// tiles are numbered anew, so that each has one number throughout.
 ///
 /// The layers are those of each map in turn, with the map's place added to their offsets. The grid is the first map's,
 /// and the tile layers of a map with other cells become layers of objects. A map whose file is gone is listed in
@@ -117,8 +115,8 @@ pub fn tiled_world(path: impl AsRef<Path>) -> Result<MapData> {
 
 struct Merger {
     world: MapData,
-    /// Each distinct table of tiles as its map has it, and where it starts in the world's.
-    tables: Vec<(Vec<Option<TileArt>>, u32)>,
+    /// The numbers of the world's tiles, by their image and their place in it.
+    numbers: FxHashMap<(usize, Rect), Vec<u32>>,
     /// The least and the greatest corner of the maps so far.
     corners: [I64Vec2; 2],
     bytes: u64,
@@ -126,8 +124,8 @@ struct Merger {
 
 impl Merger {
     fn like(first: &MapData) -> Self {
-        let world = MapData { tiles: Vec::new(), background: first.background, ..MapData::new(first.grid) };
-        Self { world, tables: Vec::new(), corners: [I64Vec2::MAX, I64Vec2::MIN], bytes: 0 }
+        let world = MapData { background: first.background, ..MapData::new(first.grid) };
+        Self { world, numbers: FxHashMap::default(), corners: [I64Vec2::MAX, I64Vec2::MIN], bytes: 0 }
     }
 
     fn add(&mut self, mut map: MapData, bounds: Rect, place: IVec2) -> Result<(), String> {
@@ -135,7 +133,7 @@ impl Merger {
         let size = I64Vec2::new(bounds.width.into(), bounds.height.into());
         self.corners = [self.corners[0].min(corner), self.corners[1].max(corner + size)];
         self.world.images = std::mem::take(&mut map.images);
-        let first_tile = self.add_table(&map.tiles)?;
+        let numbers = self.add_tiles(&map.tiles)?;
         let same_cells = Grid { origin: self.world.grid.origin, ..map.grid } == self.world.grid;
         for mut layer in std::mem::take(&mut map.layers) {
             layer.style.offset += place.as_vec2();
@@ -151,7 +149,7 @@ impl Merger {
                 }
                 _ => {}
             }
-            layer.first_tile += first_tile;
+            renumber(&mut layer, &numbers);
             self.world.layers.push(layer);
         }
         Ok(())
@@ -166,18 +164,50 @@ impl Merger {
         Ok(())
     }
 
-    fn add_table(&mut self, tiles: &[Option<TileArt>]) -> Result<u32, String> {
-        if let Some(&(_, first)) = self.tables.iter().find(|(known, _)| known == tiles) {
-            return Ok(first);
+    /// Returns the world's number for each of a map's tiles.
+    fn add_tiles(&mut self, tiles: &[Option<TileArt>]) -> Result<Vec<u32>, String> {
+        let mut still = |art: &TileArt| self.number_of(TileArt { frames: Vec::new(), ..art.clone() });
+        let stills: Vec<u32> = tiles.iter().map(|art| art.as_ref().map_or(0, &mut still)).collect();
+        let mut numbers = stills.clone();
+        for (number, art) in numbers.iter_mut().zip(tiles) {
+            let Some(art) = art.as_ref().filter(|art| !art.frames.is_empty()) else { continue };
+            let frames = art.frames.iter().map(|&(frame, time)| (Tile(stills[frame.number() as usize]), time));
+            *number = self.number_of(TileArt { frames: frames.collect(), ..art.clone() });
         }
-        let first = self.world.tiles.len();
-        if first + tiles.len() > MAX_WORLD_TILES {
-            return Err(format!("its maps have more than the limit of {MAX_WORLD_TILES} tiles; load them one by one"));
+        if self.world.tiles.len() > MAX_MAP_TILES as usize {
+            return Err(format!("its maps have more than the limit of {MAX_MAP_TILES} tiles; load them one by one"));
         }
-        self.world.tiles.extend_from_slice(tiles);
-        self.world.tiles[first..].iter_mut().flatten().for_each(|art| renumber_frames(art, first as u32));
-        self.tables.push((tiles.to_vec(), first as u32));
-        Ok(first as u32)
+        Ok(numbers)
+    }
+
+    fn number_of(&mut self, art: TileArt) -> u32 {
+        let tiles = &mut self.world.tiles;
+        let alike = self.numbers.entry((art.image, art.source)).or_default();
+        alike.iter().copied().find(|&number| tiles[number as usize].as_ref() == Some(&art)).unwrap_or_else(|| {
+            alike.push(tiles.len() as u32);
+            tiles.push(Some(art));
+            tiles.len() as u32 - 1
+        })
+    }
+}
+
+/// Gives a layer's tiles the numbers that they have in the world.
+fn renumber(layer: &mut MapLayer, numbers: &[u32]) {
+    let first = std::mem::take(&mut layer.first_tile);
+    let renumbered = |tile: Tile| {
+        let flags = Tile(tile.0 - tile.number());
+        numbers.get((first + tile.number()) as usize).map_or(Tile::NONE, |&number| Tile(number) | flags)
+    };
+    match &mut layer.content {
+        LayerContent::Tiles(cells) => cells.replace_tiles(renumbered),
+        LayerContent::Objects(objects) => {
+            for object in objects {
+                if let ObjectShape::Tile { tile, .. } = &mut object.shape {
+                    *tile = renumbered(*tile);
+                }
+            }
+        }
+        LayerContent::Image { .. } => {}
     }
 }
 

@@ -120,6 +120,19 @@ impl Cells {
         Ok(())
     }
 
+    /// Replaces each tile that is not empty with `change(tile)`.
+    pub fn replace_tiles(&mut self, mut change: impl FnMut(Tile) -> Tile) {
+        let chunks = self.chunk_count();
+        for word in self.words[chunks..].iter_mut().filter(|word| **word != 0) {
+            let tile = change(Tile(*word));
+            *word = if tile.number() == 0 { 0 } else { tile.0 };
+        }
+    }
+
+    fn chunk_count(&self) -> usize {
+        (self.area.width.div_ceil(CHUNK) * self.area.height.div_ceil(CHUNK)) as usize
+    }
+
     /// The index of a cell's chunk, and of the cell within it.
     #[inline]
     fn locate(&self, cell: IVec2) -> Option<(usize, usize)> {
@@ -144,9 +157,8 @@ impl Cells {
 
     /// Each tile once for every set of flags that it has, and at least one of those whose number is `kinds` or more.
     pub(super) fn distinct(&self, kinds: usize) -> impl Iterator<Item = Tile> {
-        let chunks = self.area.width.div_ceil(CHUNK) * self.area.height.div_ceil(CHUNK);
         let mut seen = vec![0u16; kinds + 1];
-        self.words[chunks as usize..].iter().map(|&word| Tile(word)).filter(move |tile| {
+        self.words[self.chunk_count()..].iter().map(|&word| Tile(word)).filter(move |tile| {
             let turns = &mut seen[kinds.min(tile.number() as usize)];
             let turn = 1 << (tile.0 >> 28);
             tile.0 != 0 && std::mem::replace(turns, *turns | turn) & turn == 0
