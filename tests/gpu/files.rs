@@ -127,3 +127,50 @@ fn a_slice_shows_its_part_of_a_trimmed_or_turned_frame() {
         Ok(())
     });
 }
+
+#[test]
+fn text_is_cut_off_at_its_objects_box_however_that_is_turned() {
+    with_gpu(|gpu| {
+        let canvas = gpu.canvas(96, 96)?;
+        let mut ink = |size: Vec2, down: f32, rotation: f32| -> ashglow::Result<Vec<Vec2>> {
+            let text = MapText {
+                text: "HHHHHHHH\nH\nHHH".into(),
+                family: "sans-serif".into(),
+                size: 16.0,
+                color: Color::WHITE,
+                align: vec2(0.0, down),
+                justify: false,
+                wrap: false,
+                bold: false,
+                italic: false,
+                underline: true,
+                strikeout: false,
+                kerning: true,
+            };
+            let corner = vec2(40.0, 30.0);
+            let object = MapObject { rotation, ..MapObject::new(ObjectShape::Text(text), corner, size) };
+            let mut data = MapData::new(Grid::orthogonal(Extent::new(8, 8)));
+            data.layers.push(MapLayer::new("signs", LayerContent::Objects(vec![object])));
+            let mut scene = Scene::new(Color::BLACK);
+            scene.tile_map(&TileMap::new(&mut gpu.painter, data, &TextureDesc::NEAREST)?, canvas.extent());
+            let lit = gpu.draw(&canvas, &scene)?.colors.into_iter().zip(0..).filter(|(color, _)| color[0] > 100);
+            let in_box = |index: u32| vec2((index % 96) as f32, (index / 96) as f32) + 0.5 - corner;
+            Ok(lit.map(|(_, index)| Vec2::from_angle(-rotation).rotate(in_box(index))).collect())
+        };
+        let size = vec2(27.0, 28.0);
+        let inside =
+            |point: &Vec2, slack: f32| point.cmpgt(Vec2::splat(-slack)).all() && point.cmplt(size + slack).all();
+        let mut whole = ink(vec2(200.0, 200.0), 0.0, 0.0)?;
+        whole.retain(|point| inside(point, 0.0));
+        assert_eq!(ink(size, 0.0, 0.0)?, whole);
+        let turned = ink(size, 0.0, 0.6)?;
+        assert!(turned.len() > whole.len() / 2 && turned.iter().all(|point| inside(point, 1.0)));
+        // The last line that starts inside the box is the one that stands on its bottom, and it has one letter.
+        let standing = ink(size, 1.0, 0.0)?;
+        assert!(
+            standing.iter().any(|point| point.y > 14.0)
+                && standing.iter().all(|point| point.y < 14.0 || point.x < 13.0)
+        );
+        Ok(())
+    });
+}

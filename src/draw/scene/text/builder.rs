@@ -90,6 +90,7 @@ pub struct Text<'a> {
     pub(super) scale: Option<f32>,
     pub(super) outline: Option<(f32, Color)>,
     pub(super) shadow: Option<(Vec2, Color)>,
+    pub(super) clip: Option<[Vec2; 2]>,
     pub(super) look: Look,
 }
 
@@ -104,6 +105,7 @@ impl<'a> Text<'a> {
             scale: None,
             outline: None,
             shadow: None,
+            clip: None,
             look: Look::PLAIN,
         }
     }
@@ -192,6 +194,12 @@ impl<'a> Text<'a> {
     /// Puts its origin in the middle of its box.
     pub fn centered(self) -> Self {
         self.origin(Vec2::splat(0.5))
+    }
+
+    /// Cuts off what lies outside a box, given by its least and greatest corner from the text's position. The box turns
+    /// and scales with the text.
+    pub(crate) fn clip(self, corners: [Vec2; 2]) -> Self {
+        Self { clip: Some(corners), ..self }
     }
 
     look_methods!();

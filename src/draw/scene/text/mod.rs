@@ -58,11 +58,21 @@ impl Scene {
             (true, true) => camera.snap(look.position) + camera.snap(to_anchor),
         };
 
-        let mut add = |part: Part| {
+        let clip = text.clip.map(|corners| {
+            let start = Vec2::from_angle(-look.rotation).rotate(anchor - look.position) / scale;
+            corners.map(|corner| corner - start)
+        });
+
+        let mut add = |mut part: Part| {
+            let source = clip.and_then(|corners| part.clip(corners));
+            if clip.is_some() && part.size.min_element() <= 0.0 {
+                return;
+            }
             let sprite = match &part.glyph {
                 Some(glyph) => Sprite::new(&glyph.guess_texture()).size(part.size * scale),
                 None => Sprite::rectangle(part.size * scale),
             };
+            let sprite = source.map_or(sprite, |source| sprite.source(source));
             let tint = part.color.with_alpha(part.color.a * look.tint.a);
             self.sprite(look.apply(sprite).at(anchor + axis.rotate(part.at)).tint(tint));
             if let Some(glyph) = part.glyph {

@@ -252,7 +252,7 @@ pub enum ObjectShape {
         /// The point of it that is at the object's position, from (0, 0) at its top left to (1, 1).
         anchor: Vec2,
     },
-    /// Text in the object's box.
+    /// Text in the object's box, which clips it unless that has no size.
     Text(MapText),
     /// A rectangle. On an isometric map, its sides and its size run along the grid's axes.
     Rectangle,

@@ -53,10 +53,21 @@ impl Fonts {
             ..0.75 => Align::Center,
             _ => Align::Right,
         };
-        let shown = Text::new(&text.text).font(&font).size(text.size).align(align).origin(text.align);
+        let shown = Text::new(&text.text).font(&font).size(text.size).align(align);
         let shown = shown.italic(text.italic).underline(text.underline).strikeout(text.strikeout).kerning(text.kerning);
         let shown = if text.wrap { shown.wrap(object.size.x) } else { shown };
-        let at = object.position + Vec2::from_angle(object.rotation).rotate(text.align * object.size);
+        let needed = shown.measure();
+        let overflows = object.size.min_element() > 0.0 && needed.cmpgt(object.size).any();
+        let mut height = needed.y;
+        if overflows && height > object.size.y {
+            // Tiled drops the lines that would start below the box before it aligns the rest.
+            let line = Text::new("x").font(&font).size(text.size).measure().y;
+            height = height.min((object.size.y / line).ceil() * line);
+        }
+        let start = text.align * (object.size - height * Vec2::Y);
+        let shown = shown.origin([text.align.x, 0.0]);
+        let shown = if overflows { shown.clip([-start, object.size - start]) } else { shown };
+        let at = object.position + Vec2::from_angle(object.rotation).rotate(start);
         let color = text.color.with_alpha(text.color.a * look.tint.a);
         scene.text(shown.at(at).rotation(object.rotation).tint(color).blend(look.blend).layer(look.layer).id(look.id));
     }
