@@ -20,8 +20,21 @@ struct Bench {
     scene: Scene,
     /// A soft disc of 24 pixels.
     disc: Sprite,
+    crowd: Crowd,
     rng: Rng,
     frames: u32,
+}
+
+/// What a dense frame is made of.
+#[derive(Clone, Copy)]
+struct Crowd {
+    /// An opaque disc of 80 pixels in four colours, with each filter.
+    nearest: Sprite,
+    linear: Sprite,
+    sharp: Sprite,
+    palettes: [Palette; 8],
+    gradient: Gradient,
+    long_gradient: Gradient,
 }
 
 /// A name, the small size, and what adds that much work to the frame.
@@ -84,6 +97,21 @@ const CORNERS: &[Corner] = &[
             text.size(20.0).outline(2.0, Color::BLACK).scale(0.7 + 0.6 * age).tint(Color::WHITE.with_alpha(1.0 - age))
         })
     }),
+    ("a crowd of opaque discs", 800, |b, n| b.crowd(n, 1, |c, _| c.nearest)),
+    ("a crowd, 1 in 80 flashing", 800, |b, n| b.crowd(n, 80, |c, t| c.nearest.flash(Color::WHITE, t))),
+    ("a crowd, all flashing", 800, |b, n| b.crowd(n, 1, |c, t| c.nearest.flash(Color::WHITE, t))),
+    ("a crowd, all with a bright tint", 800, |b, n| b.crowd(n, 1, |c, _| c.nearest.tint(Color::rgb(2.0, 1.5, 1.0)))),
+    ("a crowd, 1 in 80 with a palette", 800, |b, n| b.crowd(n, 80, |c, t| c.nearest.palette(c.palette(t)))),
+    ("a crowd, all with a palette", 800, |b, n| b.crowd(n, 1, |c, t| c.nearest.palette(c.palette(t)))),
+    ("a crowd, 1 in 80 erasing", 800, |b, n| b.crowd(n, 80, |c, _| c.nearest.blend(BlendMode::Erase))),
+    ("a crowd, 1 in 80 subtracting", 800, |b, n| b.crowd(n, 80, |c, _| c.nearest.blend(BlendMode::Subtract))),
+    ("a crowd, 1 in 80 a gradient", 800, |b, n| b.crowd(n, 80, |c, _| ball(&c.gradient))),
+    ("a crowd of circles", 800, |b, n| b.crowd(n, 1, |_, _| Sprite::circle(40.0))),
+    ("a crowd of circles, 3 stops", 800, |b, n| b.crowd(n, 1, |c, _| ball(&c.gradient))),
+    ("a crowd of circles, 12 stops", 800, |b, n| b.crowd(n, 1, |c, _| ball(&c.long_gradient))),
+    ("a crowd, linear", 800, |b, n| b.crowd(n, 1, |c, _| c.linear.scale(1.1))),
+    ("a crowd, sharp", 800, |b, n| b.crowd(n, 1, |c, _| c.sharp.scale(1.1))),
+    ("a crowd, linear with palettes", 800, |b, n| b.crowd(n, 1, |c, t| c.linear.scale(1.1).palette(c.palette(t)))),
     ("textures added, drawn and removed", 2000, |b, n| b.fresh_textures(n, TextureDesc::default())),
     ("repeating textures, likewise", 100, |b, n| {
         b.fresh_textures(n, TextureDesc { wrap: Wrap::Repeat, ..TextureDesc::default() })
@@ -123,6 +151,17 @@ impl Bench {
         self.each(count, |scene, disc, _| scene.extend(indices.next().map(|index| style(disc, index))))
     }
 
+    /// One in `every` is `special`, which gets a number from 0 to 1.
+    fn crowd(&mut self, count: usize, every: i32, special: impl Fn(&Crowd, f32) -> Sprite) -> Result<()> {
+        let crowd = self.crowd;
+        let mut id = 0;
+        self.each(count, |scene, _, at| {
+            id += 1;
+            let sprite = if id % every == 0 { special(&crowd, at.x.fract()) } else { crowd.nearest };
+            scene.sprite(sprite.at(at).id(id));
+        })
+    }
+
     fn text(&mut self, words: String) -> Result<()> {
         self.each(1, |scene, _, _| scene.text(Text::new(&words).size(12.0).wrap(SCREEN.width as f32)))
     }
@@ -153,6 +192,43 @@ impl Bench {
     }
 }
 
+impl Crowd {
+    fn new(painter: &mut Painter) -> Result<Self> {
+        let colors = [0xff8552, 0xe0603c, 0x9c3d35, 0x52242e].map(Color::hex);
+        let art = Bitmap::from_fn(Extent::new(80, 80), |x, y| {
+            let ring = (vec2(x as f32, y as f32) - 39.5).length() as usize / 10;
+            colors.get(ring).map_or([0; 4], |color| color.to_bytes())
+        });
+        let mut sprite = |desc| painter.add_texture_with(&art, &desc).map(|texture| Sprite::new(&texture).centered());
+        let [nearest, linear, sharp] =
+            [TextureDesc::NEAREST, TextureDesc::default(), TextureDesc::SHARP].map(&mut sprite);
+        let mut palettes = Vec::new();
+        for index in 0..8 {
+            palettes.push(painter.add_palette(&colors.map(|from| (from, Color { b: index as f32 / 8.0, ..from })))?);
+        }
+        let mut gradient = |count: usize| {
+            let stops: Vec<_> = (0..count).map(|stop| (stop as f32 / count as f32, colors[stop % 4])).collect();
+            painter.add_gradient(&stops)
+        };
+        Ok(Self {
+            nearest: nearest?,
+            linear: linear?,
+            sharp: sharp?,
+            palettes: std::array::from_fn(|index| palettes[index]),
+            gradient: gradient(3)?,
+            long_gradient: gradient(12)?,
+        })
+    }
+
+    fn palette(&self, share: f32) -> &Palette {
+        &self.palettes[(share * self.palettes.len() as f32) as usize]
+    }
+}
+
+fn ball(gradient: &Gradient) -> Sprite {
+    Sprite::circle(40.0).radial_gradient(gradient, [-10.0, -10.0], 50.0)
+}
+
 fn disc() -> Bitmap {
     Bitmap::from_fn(Extent::new(24, 24), |x, y| {
         Color::hex(0xff8552).with_alpha((12.0 - (vec2(x as f32, y as f32) - 11.5).length()) / 2.0).to_bytes()
@@ -169,8 +245,9 @@ fn main() -> Result<()> {
             Canvas::new(&device, &CanvasDesc { ids: true, depth_stencil: true, samples, ..CanvasDesc::new(SCREEN) })?;
         let (queue, mut painter) = (Queue::new(&device, &QueueDesc::default())?, Painter::new(&device)?);
         let disc = Sprite::new(&painter.add_texture(&disc())?);
+        let crowd = Crowd::new(&mut painter)?;
         let rng = Rng::with_seed(1);
-        let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, rng, frames: 0 };
+        let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, crowd, rng, frames: 0 };
         let mut median = |count: usize| -> Result<f64> {
             let (mut times, began) = (Vec::new(), Instant::now());
             while times.len() < 3 || (times.len() < 15 && began.elapsed().as_secs_f64() < 0.3) {

@@ -1,34 +1,44 @@
-//! A sprite with a fragment shader of its own, which burns it away along a texture of noise.
+//! Sprites with a fragment shader of their own, which draws an outline. Each has its own colour, and all share one draw.
 
-use ashglow::draw::{Canvas, Material, Painter, Scene, Sprite};
-use ashglow::gpu::{Frame, Image, Shader, Stage};
+use ashglow::draw::{Canvas, Material, Painter, Scene, Sprite, TextureDesc};
+use ashglow::glam::vec2;
+use ashglow::gpu::{Frame, Shader, Stage};
 use ashglow::window::{self, Input};
 use ashglow::{Bitmap, Color, Extent};
 
-const BURN: &str = r#"#version 450
+const OUTLINE: &str = r#"#version 450
 #include "ashglow/material.glsl"
 
-layout(binding = 2) uniform Burn { float progress; };
-layout(binding = 3) uniform sampler2D noise;
+layout(binding = 2) uniform Outline { float texels; };
 
 vec4 material(vec4 color) {
-    float left = texture(noise, sprite_uv()).r - progress;
-    vec4 ember = vec4(1.0, 0.55, 0.1, 1.0) * color.a;
-    return mix(ember, color, smoothstep(0.02, 0.12, left)) * smoothstep(0.0, 0.01, left);
+    float near = max(max(sprite_color(vec2(texels, 0.0)).a, sprite_color(vec2(-texels, 0.0)).a),
+                     max(sprite_color(vec2(0.0, texels)).a, sprite_color(vec2(0.0, -texels)).a));
+    return color + (1.0 - color.a) * near * sprite_data();
 }"#;
+
+/// It reaches each edge of its texture, so its outline lies in the material's margin.
+const MOTH: [&str; 7] = ["o..#.#..o", "oo..#..oo", "ooo###ooo", ".oo###oo.", "..o###o..", ".oo.#.oo.", ".o.....o."];
+const WIDTH: f32 = 1.0;
 
 fn main() -> ashglow::Result<()> {
     window::run("Material", |device| {
         let mut painter = Painter::new(device)?;
-        let hash = |x: u32, y: u32| ((x * 131 + y * 517).pow(2).wrapping_mul(0x9e37_79b9) >> 24) as u8;
-        let noise = Bitmap::from_fn(Extent::new(16, 16), |x, y| [hash(x, y), 0, 0, 255]);
-        let burn = Material::new(&Shader::from_glsl("burn.frag", Stage::Fragment, BURN)?, &[])?
-            .with_textures(&[&Image::from_bitmap(device, "noise", &noise)?]);
+        let moth = Bitmap::from_fn(Extent::new(9, 7), |x, y| match MOTH[y as usize].as_bytes()[x as usize] {
+            b'#' => [90, 70, 120, 255],
+            b'o' => [170, 160, 210, 255],
+            _ => [0; 4],
+        });
+        let moth = Sprite::new(&painter.add_texture_with(&moth, &TextureDesc::NEAREST)?).centered().scale(16.0);
+        let shader = Shader::from_glsl("outline.frag", Stage::Fragment, OUTLINE)?;
+        let outline = Material::new(&shader, &[])?.with_uniforms(&WIDTH).with_margin(WIDTH);
         Ok(move |frame: &mut Frame, canvas: &Canvas, input: &Input| {
             let mut scene = Scene::new(Color::hex(0x16182a));
-            let disc = Sprite::circle(240.0).at(canvas.extent().as_vec2() * 0.5).tint(Color::hex(0x5b8cff));
-            let progress = 0.25 + 0.35 * (input.time as f32).sin();
-            scene.with_material(&burn.with_uniforms(&progress), |scene| scene.sprite(disc));
+            for (place, color) in [(-1.0, 0xff8552), (0.0, 0xffffff), (1.0, 0x5bd0ff)] {
+                let sway = (input.time as f32 * 2.0 + place).sin();
+                let moth = moth.at(canvas.extent().as_vec2() * 0.5 + vec2(220.0 * place, 0.0)).rotation(0.3 * sway);
+                scene.with_material(&outline, |scene| scene.sprite(moth.data(Color::hex(color).premultiplied())));
+            }
             painter.draw(frame, canvas, &scene)
         })
     })

@@ -206,6 +206,31 @@ fn one_gradient_looks_and_picks_the_same_on_every_kind_of_shape() {
 }
 
 #[test]
+fn a_gradient_of_any_length_has_each_of_its_stops() {
+    with_gpu(|gpu| {
+        let canvas = gpu.canvas(200, Gradient::MAX_STOPS as u32)?;
+        let mut rng = Rng::with_seed(2);
+        let ramps = (1..=Gradient::MAX_STOPS).map(|stops| Ramp::random(gpu, &mut rng, stops));
+        let ramps = ramps.collect::<Result<Vec<_>>>()?;
+        let row = |(y, ramp): (u8, &Ramp)| {
+            Sprite::rectangle([200.0, 1.0]).at([0.0, y.into()]).linear_gradient(
+                &ramp.gradient,
+                [9.0, 0.0],
+                [189.0, 0.0],
+            )
+        };
+        let scene = scene_of(Color::TRANSPARENT, (0..).zip(&ramps).map(row));
+        gpu.on_each_path(|gpu| {
+            for (at, got) in floats(gpu, &canvas, &scene)?.into_iter().enumerate() {
+                let wanted = ramps[at / 200].at(((at % 200) as f32 + 0.5 - 9.0) / 180.0);
+                assert!(got.abs_diff_eq(wanted, 1.5 / 255.0), "pixel {at} is {got}, not {wanted}");
+            }
+            Ok(())
+        })
+    });
+}
+
+#[test]
 fn a_slow_gradient_has_no_bands_and_a_hard_stop_is_exact() {
     with_gpu(|gpu| {
         let canvas = gpu.canvas(128, 4)?;

@@ -23,8 +23,11 @@ const uint FINISH_HAS_GRADIENT = 16u;
 const uint FINISH_IS_RADIAL = 32u;
 const uint FINISH_DITHERS = 64u;
 
-// The stops that every gradient has rows for.
-const int FINISH_SHORT_GRADIENT = 4;
+// The rows of a short gradient, and where a long one's starts and stops begin. `Lookup` in src/draw/resident/lookups.rs
+// describes them.
+const uint FINISH_SHORT_GRADIENT = 4u;
+const uint FINISH_LONG_GRADIENT_STARTS = 2u;
+const uint FINISH_LONG_GRADIENT_STOPS = 10u;
 
 // The two rows that every finish has.
 struct SpriteFinishHead {
@@ -44,10 +47,9 @@ struct SpriteFinish {
     // `Finish` in src/draw/sprite/finish.rs describes these two.
     mat2 gradient_axes;
     vec2 gradient_origin;
-    uint first_stop;
-    uint stop_count;
-    // `Lookup` in src/draw/resident/lookups.rs describes them.
-    uvec4 first_stops[FINISH_SHORT_GRADIENT];
+    uint gradient_row;
+    uint gradient_row_count;
+    uvec4 first_rows[FINISH_SHORT_GRADIENT];
 };
 
 // `tint` and `key` are an instance's, or a record's tint and flags.
@@ -85,12 +87,12 @@ SpriteFinish load_sprite_finish(SpriteFinishHead head) {
         finish.gradient_axes = mat2(uintBitsToFloat(sprite_finishes.rows[details + 2u]));
         uvec4 rest = sprite_finishes.rows[details + 3u];
         finish.gradient_origin = uintBitsToFloat(rest.xy);
-        finish.first_stop = rest.z;
-        finish.stop_count = rest.w;
-        finish.first_stops[0] = sprite_finishes.rows[rest.z];
-        finish.first_stops[1] = sprite_finishes.rows[rest.z + 1u];
-        finish.first_stops[2] = sprite_finishes.rows[rest.z + 2u];
-        finish.first_stops[3] = sprite_finishes.rows[rest.z + 3u];
+        finish.gradient_row = rest.z;
+        finish.gradient_row_count = rest.w;
+        finish.first_rows[0] = sprite_finishes.rows[rest.z];
+        finish.first_rows[1] = sprite_finishes.rows[rest.z + 1u];
+        finish.first_rows[2] = sprite_finishes.rows[rest.z + 2u];
+        finish.first_rows[3] = sprite_finishes.rows[rest.z + 3u];
     }
     return finish;
 }
@@ -163,17 +165,32 @@ float gradient_dither_at(ivec2 pixel) {
     return (float(rank) - 7.5) * (0.9 / 16.0 / 255.0);
 }
 
+vec4 color_of_short_gradient(SpriteFinish finish, float offset) {
+    vec4 color = color_of_gradient_stop(finish.first_rows[0]);
+    color = fade_to_gradient_stop(color, finish.first_rows[1], offset);
+    color = fade_to_gradient_stop(color, finish.first_rows[2], offset);
+    return fade_to_gradient_stop(color, finish.first_rows[3], offset);
+}
+
+uint count_gradient_starts_before(uvec4 starts, float offset) {
+    uvec4 before = uvec4(lessThan(uintBitsToFloat(starts), vec4(offset)));
+    return before.x + before.y + before.z + before.w;
+}
+
+// It searches a tree of two levels. A loop would keep a software driver from unrolling its own over the pixels.
+vec4 color_of_long_gradient(SpriteFinish finish, float offset) {
+    uint leaf = count_gradient_starts_before(finish.first_rows[0], offset);
+    leaf = max(leaf + count_gradient_starts_before(finish.first_rows[1], offset), 1u) - 1u;
+    uvec4 starts = sprite_finishes.rows[finish.gradient_row + FINISH_LONG_GRADIENT_STARTS + leaf];
+    uint stop = max(4u * leaf + count_gradient_starts_before(starts, offset), 2u) - 1u;
+    uint row = finish.gradient_row + FINISH_LONG_GRADIENT_STOPS + stop;
+    return fade_to_gradient_stop(color_of_gradient_stop(sprite_finishes.rows[row - 1u]), sprite_finishes.rows[row], offset);
+}
+
 vec4 color_of_gradient(SpriteFinish finish, vec2 place, ivec2 pixel) {
     float offset = (finish.flags & FINISH_IS_RADIAL) != 0u ? length(place) : place.x;
-    vec4 color = color_of_gradient_stop(finish.first_stops[0]);
-    color = fade_to_gradient_stop(color, finish.first_stops[1], offset);
-    color = fade_to_gradient_stop(color, finish.first_stops[2], offset);
-    color = fade_to_gradient_stop(color, finish.first_stops[3], offset);
-    if (LONG_GRADIENTS) {
-        for (uint stop = FINISH_SHORT_GRADIENT; stop < finish.stop_count; stop++) {
-            color = fade_to_gradient_stop(color, sprite_finishes.rows[finish.first_stop + stop], offset);
-        }
-    }
+    bool is_long = LONG_GRADIENTS && finish.gradient_row_count > FINISH_SHORT_GRADIENT;
+    vec4 color = is_long ? color_of_long_gradient(finish, offset) : color_of_short_gradient(finish, offset);
     // Clear stays clear, and opaque stays opaque.
     float dither = (finish.flags & FINISH_DITHERS) != 0u && color.a > 0.0 ? gradient_dither_at(pixel) : 0.0;
     color.rgb = max(color.rgb + dither, 0.0);

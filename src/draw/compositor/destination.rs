@@ -157,10 +157,7 @@ impl<'a> Destination<'a> {
 /// The most turns of a shader's loops that shading one pixel of one sprite takes, which count against a driver's limit.
 pub(super) fn turns_per_pixel(features: Features) -> u32 {
     // With a loop inside it, the loop over pixels is not unrolled, and takes turns of its own.
-    match features.shading_turns() {
-        0 => 0,
-        turns => turns + 2,
-    }
+    if features.contains(Features::MIPMAPPED_FRAMES) { Features::UNALIGNED_FRAME_TURNS + 2 } else { 0 }
 }
 
 #[cfg(test)]

@@ -155,7 +155,8 @@ impl Searcher<'_> {
         let mut shared =
             vec![Use::sampled(&item.texels.image), Use::read(table), Use::sampled(&stencil), Use::write(&answers)];
         shared.extend(item.on_device().map(|(buffer, _)| Use::read(buffer)));
-        let turns_per_pixel = 1 + item.features.shading_turns();
+        let has_frames = item.features.contains(Features::MIPMAPPED_FRAMES);
+        let turns_per_pixel = 1 + if has_frames { Features::UNALIGNED_FRAME_TURNS } else { 0 };
         let most_pixels = (frame.device().quirks().loop_turns / turns_per_pixel).min(MOST_PIXELS);
         let constants = &[(ALWAYS | (item.features & SAMPLING)).bits(), most_pixels];
         let mut step = |name: &str, shader: &Shader, groups: Groups<'_>, own: &[Use<'_>]| {

@@ -131,7 +131,7 @@ impl FinishTable {
         flags.set(Flags::FINISH_DITHERS, surface.saturates);
 
         let first_bucket = palette.map_or(Ok(0), |palette| self.place(finish.palette, palette))?;
-        let first_stop = gradient.map_or(Ok(0), |gradient| self.place(finish.gradient, gradient))?;
+        let gradient_row = gradient.map_or(Ok(0), |gradient| self.place(finish.gradient, gradient))?;
         let details = self.rows.len() as u32;
         if finish.has(Parts::DATA | Parts::PALETTE | Parts::GRADIENT) {
             try_reserve(&mut self.rows, 4, PURPOSE)?;
@@ -144,7 +144,7 @@ impl FinishTable {
             let (axes, origin) =
                 if is_finite { (finish.gradient_axes, finish.gradient_origin) } else { ([0.0; 4], Vec2::ZERO) };
             self.rows.push(axes.map(f32::to_bits));
-            self.rows.push([origin.x.to_bits(), origin.y.to_bits(), first_stop, gradient.rows.len() as u32]);
+            self.rows.push([origin.x.to_bits(), origin.y.to_bits(), gradient_row, gradient.rows.len() as u32]);
         }
 
         let [factor, addend] = surface.recoloring(finish).map(|color| color.to_array().map(f32::to_bits));

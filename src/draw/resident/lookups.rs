@@ -22,7 +22,7 @@ static SERIALS: AtomicU32 = AtomicU32::new(1);
 pub(crate) struct Lookup {
     /// Those of a palette are the buckets of a hash table, each with two premultiplied colours and what they become. Each
     /// of a gradient's is a stop: the offset from which its colour fades in, one over how long that takes, and the
-    /// colour, premultiplied and in half floats.
+    /// colour, premultiplied and in half floats. A long gradient has an [index](index_of) before those.
     pub rows: Vec<[u32; 4]>,
     /// A colour's bucket is in the high bits of its product with this.
     pub multiplier: u32,
@@ -153,10 +153,20 @@ impl Lookup {
             rows.push([start.to_bits(), steepness.to_bits(), pack_pair([r, g]), pack_pair([b, a])]);
             start = offset;
         }
+        if stops.len() > Gradient::SHORT {
+            rows.splice(..0, index_of(&rows));
+        }
         // Shaders always take this many. One that never fades in changes nothing.
         rows.resize(rows.len().max(Gradient::SHORT), [0; 4]);
         Ok(Self { rows, multiplier: 0, is_opaque: stops.iter().all(|(_, color)| color.a >= 1.0) })
     }
+}
+
+/// Two rows with the offset at which every fourth stop starts to fade in, and then eight with that of every stop.
+fn index_of(stops: &[[u32; 4]]) -> Vec<[u32; 4]> {
+    let starts = (0..Gradient::MAX_STOPS).map(|index| stops.get(index).map_or(f32::MAX.to_bits(), |stop| stop[0]));
+    let words: Vec<u32> = starts.clone().step_by(4).chain(starts).collect();
+    words.as_chunks().0.to_vec()
 }
 
 /// `None` if more than two colours fall in one bucket. An empty place swaps transparent for itself.

@@ -56,16 +56,7 @@ impl Features {
         Self::FINISHED_SPRITES.union(Self::PALETTE_SWAPS).union(Self::GRADIENT_FILLS).union(Self::LONG_GRADIENTS);
 
     /// The most turns of a shader's loops that one pixel of a mipmapped frame takes.
-    const UNALIGNED_FRAME_TURNS: u32 = 76;
-    /// The same for the longest gradient.
-    const LONG_GRADIENT_TURNS: u32 = 29;
-
-    /// The most turns of a shader's loops that shading one pixel of one sprite takes.
-    pub fn shading_turns(self) -> u32 {
-        let turns_if = |features: Self, turns: u32| if self.contains(features) { turns } else { 0 };
-        turns_if(Self::MIPMAPPED_FRAMES, Self::UNALIGNED_FRAME_TURNS)
-            + turns_if(Self::LONG_GRADIENTS, Self::LONG_GRADIENT_TURNS)
-    }
+    pub const UNALIGNED_FRAME_TURNS: u32 = 76;
 
     pub fn of_filter(filter: Filter) -> Self {
         match filter {

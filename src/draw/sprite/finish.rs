@@ -41,7 +41,7 @@ pub struct Gradient {
 impl Gradient {
     /// The most stops in one.
     pub const MAX_STOPS: usize = 32;
-    /// Shaders hold this many in registers, and loop over any others.
+    /// Shaders hold this many in registers, and search for those of a longer one.
     pub(crate) const SHORT: usize = 4;
 }
 
