@@ -33,7 +33,7 @@ fn style_of(sprite: &Instance) -> u32 {
 
 impl Styles {
     /// The sprite's compact form, whose finish goes into `finishes`. `widen` adds to its features what it may come to need.
-    #[inline]
+    #[inline(always)]
     pub fn pack(
         &mut self,
         sprite: Sprite,

@@ -107,16 +107,19 @@ impl Scene {
     /// Adds a sprite. If the host has no memory for it, drawing the scene reports that.
     #[inline(always)]
     pub fn sprite(&mut self, sprite: Sprite) {
-        self.sprite_standing(sprite, Sprite::foot);
+        self.sprite_standing(sprite, |own| own);
     }
 
-    /// Adds a sprite that stands where `foot` says. That is asked only while something is being y-sorted.
+    /// Adds a sprite that stands where `foot` says, given its own. That is asked only while something is being y-sorted.
+    ///
+    /// All that takes `sprite` from here on is inlined. One call that is not would keep all of it in memory, which takes
+    /// ten times as long.
     #[inline(always)]
-    pub(super) fn sprite_standing(&mut self, sprite: Sprite, foot: impl FnOnce(&Sprite) -> f32) {
+    pub(super) fn sprite_standing(&mut self, sprite: Sprite, foot: impl FnOnce(f32) -> f32) {
         let (instance, features) = self.pack(&sprite);
         let key = DrawKey { state: self.state, binding: sprite.binding(), depth_tested: sprite.is_depth_tested() };
         if self.footing.mode != FootingMode::None {
-            self.note_foot(sprite.layer, key, foot(&sprite));
+            self.note_foot(sprite.layer, key, foot(sprite.foot(&instance)));
         }
         self.sprites.push(instance, sprite.layer, key, features);
     }
@@ -146,7 +149,8 @@ impl Scene {
     pub fn nine_slice(&mut self, sprite: Sprite, center: Rect) {
         match sprite.nine_slices(center) {
             Ok(slices) => {
-                slices.for_each(|slice| self.sprite_standing(slice, |_| sprite.foot()));
+                let foot = sprite.foot(&sprite.pack().0);
+                slices.for_each(|slice| self.sprite_standing(slice, |_| foot));
             }
             Err(error) => self.fail(error),
         }

@@ -229,7 +229,7 @@ impl Sprite {
     /// The compact form, and what a draw needs for it. Both leave out its [finish](Self::packed_finish).
     #[inline(always)]
     pub(crate) fn pack(&self) -> (Instance, Features) {
-        let plain = self.packing.map_or(*self, |packing| self.unpacked(packing));
+        let plain = if let Some(packing) = self.packing { self.unpacked(packing) } else { *self };
         (plain.instance(), plain.features())
     }
 
@@ -276,7 +276,9 @@ impl Sprite {
                 instance.key |= (Shape::Box as u32) << Instance::SHAPE_SHIFT;
             }
             Geometry::Triangle { corners, values, shape } => {
-                let [a, b, c] = corners.map(|corner| self.in_world(corner * self.scale));
+                let [a, b, c] = corners;
+                let [a, b, c] =
+                    [self.in_world(a * self.scale), self.in_world(b * self.scale), self.in_world(c * self.scale)];
                 instance.center = a;
                 instance.size = b;
                 instance.rotation = c.x;

@@ -62,18 +62,38 @@ impl Sprite {
         if !finish.has(Parts::GRADIENT) {
             return Some(finish);
         }
+        let half_size = 0.5 * instance.size;
+        let half_axes = match self.geometry {
+            Geometry::Triangle { .. } => None,
+            Geometry::Box { .. } => Some(Mat2::from_diagonal(half_size.abs())),
+            Geometry::Quad => Some(Mat2::from_cols(self.across(Vec2::X) * half_size, self.across(Vec2::Y) * half_size)),
+        };
+        let Self { position, rotation, scale, .. } = *self;
+        Some(Pose { position, rotation, scale, center: instance.center, half_axes }.place_gradient(finish))
+    }
+}
+
+/// How a sprite lies in the world.
+struct Pose {
+    position: Vec2,
+    rotation: f32,
+    scale: Vec2,
+    center: Vec2,
+    /// From its centre to its edges along each axis of its picture, before the turn. A triangle has none.
+    half_axes: Option<Mat2>,
+}
+
+impl Pose {
+    /// Measures the gradient in the points that shaders have. It is kept out of the code that adds every sprite.
+    #[inline(never)]
+    fn place_gradient(&self, finish: Finish) -> Finish {
         let turn = Mat2::from_angle(self.rotation);
         let to_world = match finish.has(Parts::IN_WORLD) {
             true => Affine2::IDENTITY,
             false => Affine2::from_mat2_translation(turn * Mat2::from_diagonal(self.scale), self.position),
         };
-        let half_size = 0.5 * instance.size;
-        let half_axes = match self.geometry {
-            Geometry::Triangle { .. } => return Some(finish.with_gradient_moved(to_world)),
-            Geometry::Box { .. } => Mat2::from_diagonal(half_size.abs()),
-            Geometry::Quad => Mat2::from_cols(self.across(Vec2::X) * half_size, self.across(Vec2::Y) * half_size),
-        };
-        let from_center = Affine2 { translation: to_world.translation - instance.center, ..to_world };
-        Some(finish.with_gradient_moved(Affine2::from_mat2((turn * half_axes).inverse()) * from_center))
+        let Some(half_axes) = self.half_axes else { return finish.with_gradient_moved(to_world) };
+        let from_center = Affine2 { translation: to_world.translation - self.center, ..to_world };
+        finish.with_gradient_moved(Affine2::from_mat2((turn * half_axes).inverse()) * from_center)
     }
 }

@@ -33,13 +33,13 @@ impl Look {
         finish: Finish::NONE,
     };
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, part: Sprite) -> Sprite {
         self.paint(part.at(self.position).rotation(self.rotation))
     }
 
     /// Applies all but the position and the rotation.
-    #[inline]
+    #[inline(always)]
     pub fn paint(&self, mut part: Sprite) -> Sprite {
         part.finish = self.finish_in_world();
         let part = part.tint(self.tint).blend(self.blend).layer(self.layer).id(self.id);

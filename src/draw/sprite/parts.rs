@@ -14,11 +14,11 @@ impl Sprite {
         self
     }
 
-    /// The y at which it stands when it is y-sorted.
+    /// The y at which it stands when it is y-sorted. `instance` is its compact form.
     #[inline(always)]
-    pub(crate) fn foot(&self) -> f32 {
+    pub(crate) fn foot(&self, instance: &Instance) -> f32 {
         if let Geometry::Triangle { .. } = self.geometry {
-            return self.pack().0.foot();
+            return instance.foot();
         }
         let picture = self.packing.map_or(self.source.extent().as_vec2(), |packing| packing.size);
         let height = self.size.unwrap_or(self.across(picture)).y * self.scale.y;
@@ -26,14 +26,16 @@ impl Sprite {
         self.position.y + if below_origin < 0.5 * height.abs() { 0.0 } else { below_origin }
     }
 
+    #[inline(always)]
     fn upright_source(&self, packing: Packing) -> Vec2 {
         let size = self.source.extent().as_vec2();
         if packing.turned { Vec2::new(size.y, size.x) } else { size }
     }
 
     /// The sprite that shows only the part of this one's box from `corner` on, both given as shares of the picture.
+    #[inline(always)]
     fn part(&self, box_size: Vec2, corner: Vec2, share: Vec2) -> Self {
-        let [corner, share] = [corner, share].map(|shares| self.across(shares));
+        let [corner, share] = [self.across(corner), self.across(share)];
         let corner = Vec2::select(self.flip.cmplt(Vec2::ZERO), 1.0 - corner - share, corner);
         let mut part = *self;
         part.size = Some(box_size * share);
@@ -42,7 +44,7 @@ impl Sprite {
     }
 
     /// The plain sprite that draws the same pixels.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unpacked(self, packing: Packing) -> Self {
         let box_size = self.size.unwrap_or(self.across(packing.size));
         let mut plain = self.part(box_size, packing.offset / packing.size, self.upright_source(packing) / packing.size);

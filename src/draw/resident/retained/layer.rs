@@ -171,7 +171,7 @@ impl RetainedLayer {
         &self.finishes.all
     }
 
-    #[inline]
+    #[inline(always)]
     fn pack(&mut self, sprite: Sprite) -> Result<Instance> {
         let instance = self.styles.pack(sprite, &mut self.finishes, identity)?;
         self.largest_texel = self.largest_texel.max(instance.texel_side());

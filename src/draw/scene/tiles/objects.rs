@@ -26,9 +26,9 @@ impl TileMap {
                     let Some(fitted) = self.fit(layer.shown(tile), object.size) else { continue };
                     let corner = (Vec2::Y - anchor) * object.size;
                     let sprite = fitted.sprite(tile, self.data.grid.layout, object.position, corner, object.rotation);
-                    scene.sprite_standing(look.paint(sprite), |sprite| {
+                    scene.sprite_standing(look.paint(sprite), |own| {
                         let of_tile = || sort_offset(&self.data.art(layer.shown(tile))?.properties);
-                        sprite.foot() + sort_offset(&object.properties).or_else(of_tile).unwrap_or(0.0) + drop
+                        own + sort_offset(&object.properties).or_else(of_tile).unwrap_or(0.0) + drop
                     });
                 }
                 ObjectShape::Text(text) => {
