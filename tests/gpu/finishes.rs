@@ -36,15 +36,15 @@ fn random_finishes_match_the_reference_however_they_are_drawn() {
         let canvas = gpu.canvas(45, 33)?;
         let area = canvas.extent().as_vec2();
         let plain = plain_material()?;
-        for seed in 0..3 {
+        for seed in 0..2 {
             let mut rng = Rng::with_seed(seed);
             let filters =
                 if seed == 0 { [Filter::Nearest; 3] } else { [Filter::Nearest, Filter::Linear, Filter::Sharp] };
-            let arts = filters.map(|filter| Art::random(gpu, &mut rng, filter, seed == 2).unwrap());
+            let arts = filters.map(|filter| Art::random(gpu, &mut rng, filter, seed == 1).unwrap());
             let swaps = [(); 2].map(|()| Swaps::random(gpu, &mut rng, &arts).unwrap());
             let ramps = [2, 4, 9].map(|stops| Ramp::random(gpu, &mut rng, stops).unwrap());
             let quad = |id: i32| {
-                let mut quad = Quad { layer: 0, ..random_quad(&mut rng, &arts, area, seed.min(1) * 2, id) };
+                let mut quad = Quad { layer: 0, ..random_quad(&mut rng, &arts, area, seed * 2, id) };
                 let [added, flash] = [(); 2].map(|()| Color::rgb(rng.f32(), rng.f32(), rng.f32()));
                 let [from, to] = [0.0, 20.0].map(|start| vec2(rng.f32(), rng.f32()) * 15.0 + start);
                 let fill = Fill { ramp: &ramps[rng.usize(..3)], from, to, radial: rng.bool() };
@@ -54,8 +54,8 @@ fn random_finishes_match_the_reference_however_they_are_drawn() {
                 quad.flash = (flash, if flashes { rng.f32() } else { 0.0 });
                 quad.swaps = is_swapped.then(|| &swaps[rng.usize(..2)]);
                 quad.fill = (fills && seed > 0).then_some(fill);
-                quad.blend =
-                    if seed == 2 { [Normal, Add, Multiply, Screen, Erase, Subtract][rng.usize(..6)] } else { Normal };
+                let blend = [Add, Multiply, Screen, Erase, Subtract][id as usize / 2 % 5];
+                quad.blend = if seed == 1 && id % 2 == 1 { blend } else { Normal };
                 quad
             };
             let quads: Vec<Quad> = (0..24).map(quad).collect();

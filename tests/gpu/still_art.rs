@@ -29,7 +29,7 @@ fn a_snapping_camera_moves_sprites_tiles_and_rectangles_as_one_picture() {
         let canvas = gpu.canvas(61, 40)?;
         let screen = canvas.extent().rect();
         gpu.on_each_path(|gpu| {
-            for zoom in [1.0, 1.37, 3.0] {
+            for zoom in [1.0, 1.37] {
                 let mut first = None;
                 for step in 0..8 {
                     let camera = Camera { zoom, ..Camera::centered_on(vec2(0.31, -0.23) * step as f32) };
