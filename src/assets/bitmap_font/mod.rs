@@ -56,10 +56,10 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Option<Description>> {
         let start = decode(&bytes[..bytes.len().min(SNIFFED_BYTES)]);
         match start.trim_start().chars().next() {
             _ if start.contains('\0') => return Ok(None),
-            None => return Ok(None),
+            None if start.is_empty() => Err("it is empty".into()),
             Some('<') => tags::parse_xml(&decode(bytes)),
             Some('{') => Err("it is JSON".into()),
-            Some(_) => tags::parse_text(&decode(bytes)),
+            _ => tags::parse_text(&decode(bytes)),
         }
     };
     let checked = parsed.and_then(|font| check(&font).map(|()| font));

@@ -114,7 +114,9 @@ fn split_value(text: &str) -> (&str, &str) {
 
 pub(super) fn parse_xml(xml: &str) -> Result<Description, String> {
     let mut font = Description::default();
-    let mut reader = quick_xml::Reader::from_str(xml);
+    // A note that some tools leave unescaped.
+    let xml = xml.replace(r#"letter=""""#, "");
+    let mut reader = quick_xml::Reader::from_str(&xml);
     let mut depth = 0;
     loop {
         let read = match reader.read_event() {

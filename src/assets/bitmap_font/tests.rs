@@ -54,7 +54,7 @@ const AVA: [&str; 3] = ["#....#...", "#######..", "##.####.."];
 
 fn as_xml(text: &str) -> String {
     let element = |line: &str| {
-        let line = line.replace(r#"letter=""""#, r#"letter="&""#);
+        let line = line.replace(r#"letter="=""#, r#"letter="&""#);
         let quote = |word: &str| match word.split_once('=') {
             Some((name, value)) if !value.starts_with('"') => format!("{name}=\"{value}\" "),
             _ => format!("{word} "),
@@ -168,6 +168,7 @@ fn a_bad_file_is_refused_with_its_cause_and_none_panics() {
         (b"BMF\x02".into(), "version 2"),
         (br#"{"pages": []}"#.into(), "JSON"),
         (br#"<Font size="6"><Char code="a"/></Font>"#.into(), "Divo"),
+        (Vec::new(), "it is empty"),
         (b"Dear diary".into(), "no lineHeight"),
     ] {
         let error = decode_bitmap_font("bad.fnt", &bytes, &pages()).unwrap_err().to_string();

@@ -140,14 +140,44 @@ impl GlyphTextures {
         }
         self.swept = Some(now);
         let patience = match self.cost {
-            ..=BUDGET => Duration::MAX,
-            ..=CEILING => PATIENCE,
-            _ => Duration::ZERO,
+            cost if cost > CEILING => Duration::ZERO,
+            cost if cost > BUDGET => PATIENCE,
+            _ => Duration::MAX,
         };
         let is_unused = |entry: &Entry| entry.glyph.strong_count() == 0 || now - entry.shown > patience;
         self.entries.extract_if(|_, entry| is_unused(entry)).try_for_each(|(_, entry)| {
             self.cost -= cost_of(&entry.texture);
             textures.remove_unshown(&entry.texture)
         })
+    }
+}
+
+#[cfg(all(test, feature = "text"))]
+mod tests {
+    use super::*;
+    use crate::gpu::{Device, DeviceDesc};
+
+    #[test]
+    fn a_texture_goes_with_its_glyph_or_once_there_are_many_and_it_is_not_shown() -> Result<()> {
+        let mut textures = Textures::new(&Device::new(&DeviceDesc::default())?)?;
+        let extent = Extent::new(1, 1);
+        let dot =
+            |_| Arc::new(Glyph::on_demand(extent, Filter::Nearest, move || Bitmap::from_fn(extent, |_, _| [9; 4])));
+        let mut glyphs: Vec<Arc<Glyph>> = (0..BUDGET / LEAST_COST + 2).map(dot).collect();
+        let mut resident = GlyphTextures::default();
+        let start = Instant::now();
+        let mut show = |glyphs: &[Arc<Glyph>], seconds: u64| -> Result<usize> {
+            let now = start + Duration::from_secs(seconds);
+            glyphs.iter().try_for_each(|glyph| resident.show(&mut textures, glyph, now).map(drop))?;
+            resident.sweep(&mut textures, now)?;
+            Ok(textures.slots().flatten().count())
+        };
+        assert_eq!(show(&glyphs[..5], 0)?, 5);
+        glyphs.remove(0);
+        assert_eq!(show(&glyphs[4..5], 10)?, 5);
+        assert_eq!(show(&glyphs, 20)?, glyphs.len());
+        assert_eq!(show(&glyphs[..3], 21)?, glyphs.len());
+        assert_eq!(show(&glyphs[..3], 22)?, 3);
+        Ok(())
     }
 }

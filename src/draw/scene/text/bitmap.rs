@@ -15,6 +15,7 @@ use crate::{Bitmap, Extent, Rect};
 pub(crate) struct BitmapFont {
     /// What counts as its em.
     pub size: f32,
+    #[cfg_attr(not(feature = "assets"), expect(dead_code, reason = "only a file makes one"))]
     pub line_height: f32,
     /// From the top of a line to the baseline.
     pub base: f32,

@@ -63,7 +63,14 @@ mod tests {
 
     /// Uses these keys, and returns how many had to be made.
     fn frame(cache: &mut Cache<u32, ()>, keys: std::ops::Range<u32>) -> usize {
-        keys.filter(|&key| cache.get(key).is_none() && cache.make(key, || ((), 1)) == ()).count()
+        let mut made = 0;
+        for key in keys {
+            if cache.get(key).is_none() {
+                cache.make(key, || ((), 1));
+                made += 1;
+            }
+        }
+        made
     }
 
     fn let_time_pass(cache: &mut Cache<u32, ()>) {

@@ -37,7 +37,6 @@ impl ColorGlyph {
         let is_upright_default = !key.italic && coords.iter().all(|&coord| coord == 0);
         let stated = layers.bounding_box(LocationRef::default(), Size::new(1.0)).filter(|_| is_upright_default);
         let stated = stated.map(|edges| [Vec2::new(edges.x_min, -edges.y_max), Vec2::new(edges.x_max, -edges.y_min)]);
-        drop(layers);
         let mut glyph =
             Self { font, coords: coords.into(), glyph: key.glyph, slant: key.slant(), bounds: [Vec2::ZERO; 2] };
         glyph.bounds = stated.or_else(|| glyph.find_bounds())?;

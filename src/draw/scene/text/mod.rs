@@ -23,6 +23,7 @@ mod place;
 mod resolution;
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 #[cfg(feature = "assets")]
 pub(crate) use self::bitmap::{BitmapFont, BitmapGlyph};
@@ -32,7 +33,7 @@ pub use self::layout::Align;
 use self::part::Part;
 use self::place::Placer;
 use super::builder::Scene;
-use crate::draw::sprite::Sprite;
+use crate::draw::sprite::{Look, Sprite};
 
 impl Scene {
     /// Adds text, rasterised for the current camera's zoom. Unless it is turned or scaled, each line starts on a whole
@@ -42,9 +43,9 @@ impl Scene {
     }
 
     fn add_text(&mut self, text: &Text<'_>) {
-        let Some(shaped) = text.shaped() else { return };
-        let look = text.scale.map_or(text.look, |scale| text.look.scaled(scale));
         let camera = self.camera();
+        let Some(shaped) = text.shaped().filter(|_| camera.is_valid()) else { return };
+        let look = text.scale.map_or(text.look, |scale| text.look.scaled(scale));
         let is_upright = look.rotation == 0.0 && camera.rotation == 0.0;
         let placer = Placer::new(text, &shaped, camera.zoom, is_upright);
         let scale = text.scale.unwrap_or(1.0);
@@ -74,13 +75,13 @@ impl Scene {
             };
             let sprite = source.map_or(sprite, |source| sprite.source(source));
             let tint = part.color.with_alpha(part.color.a * look.tint.a);
-            self.sprite(look.apply(sprite).at(anchor + axis.rotate(part.at)).tint(tint));
+            self.sprite(Look { tint, ..look }.apply(sprite).at(anchor + axis.rotate(part.at)));
             if let Some(glyph) = part.glyph {
                 self.sprites.mark_last_as_glyph(glyph);
             }
         };
         if placer.needs_flattening {
-            let mut parts = Vec::new();
+            let mut parts: SmallVec<[Part; 32]> = SmallVec::new();
             placer.for_each_part(|part| parts.push(part));
             let tiles = text.own_font().0.flattener.lock().flatten(&parts);
             tiles.iter().cloned().for_each(&mut add);

@@ -30,6 +30,21 @@ fn nearest_multiple(length: Vec2, step: f32) -> Vec2 {
     (length / step + 0.5 + TIE_BREAK).floor() * step
 }
 
+/// By way of an integer, since `floor` is a call on a baseline x86-64, and this is done for each glyph.
+#[inline]
+fn nearest_whole(length: f32) -> i32 {
+    let raised = length + (0.5 + TIE_BREAK);
+    let truncated = raised as i32;
+    truncated.saturating_sub(i32::from(truncated as f32 > raised))
+}
+
+/// The texel that a length ends in, and which of its [`SUBPIXELS`].
+#[inline]
+fn split_subpixels(length: f32) -> (i32, u8) {
+    let steps = nearest_whole(length * f32::from(SUBPIXELS));
+    (steps.div_euclid(SUBPIXELS.into()), steps.rem_euclid(SUBPIXELS.into()) as u8)
+}
+
 pub(super) struct Placer<'a> {
     text: &'a Text<'a>,
     shaped: &'a Shaped,
@@ -136,15 +151,17 @@ impl<'a> Placer<'a> {
             key.spread = Some((stroke.spread * SPREAD_STEPS).round() as u16);
         }
         let to_texels = self.unit / resolution.texel;
-        let subpixels = if resolution.has_subpixels { f32::from(SUBPIXELS) } else { 1.0 };
         let mut glyph_of = run.face.glyphs();
         for placed in &self.shaped.glyphs[run.glyphs.clone()] {
             key.glyph = placed.id;
             let mut pen = placed.offset * to_texels;
             if !resolution.is_free {
-                let steps = (pen * Vec2::new(subpixels, 1.0) + 0.5 + TIE_BREAK).floor();
-                pen = (steps / Vec2::new(subpixels, 1.0)).floor();
-                key.subpixel = (steps.x - pen.x * subpixels) as u8;
+                let (whole, subpixel) = match resolution.has_subpixels {
+                    true => split_subpixels(pen.x),
+                    false => (nearest_whole(pen.x), 0),
+                };
+                pen = Vec2::new(whole as f32, nearest_whole(pen.y) as f32);
+                key.subpixel = subpixel;
             }
             let glyph = match glyph_of(key) {
                 Some(glyph) if glyph.colored && coat != Coat::Fill => glyph_of(GlyphKey { spread: Some(0), ..key }),

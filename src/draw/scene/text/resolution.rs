@@ -50,13 +50,13 @@ impl Resolution {
             (Some(font), None) if is_aligned && on_screen == font.size => on_grid(font.size, Edges::Aligned),
             (Some(font), None) => {
                 // A linear filter skips texels below half their size.
-                let reduction = (font.size / on_screen).max(1.0).min(MOST_REDUCTION).floor();
+                let reduction = (font.size / on_screen).clamp(1.0, MOST_REDUCTION).floor();
                 Self { is_free: true, ..on_grid(font.size / reduction, Edges::Filtered) }
             }
             (None, Some(grid)) => on_grid(grid.em, Edges::Hard),
             (None, None) if is_aligned && (1.0..=LARGEST).contains(&on_screen) => Self::aligned(size, zoom),
             (None, None) => {
-                let pixels = rounded(on_screen.max(SMALLEST_FILTERED).min(LARGEST), FILTERED_BITS);
+                let pixels = rounded(on_screen.clamp(SMALLEST_FILTERED, LARGEST), FILTERED_BITS);
                 Self { has_subpixels: true, is_free: true, ..on_grid(pixels, Edges::Filtered) }
             }
         }
