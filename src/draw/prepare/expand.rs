@@ -78,7 +78,7 @@ impl Expander {
         let state = &context.scene.states[run.key.state as usize];
         let view = match self.last_view {
             Some((index, view)) if index == run.key.state => view,
-            _ => view_within(state, place.room, context.target),
+            _ => state.view_within(place.room, context.target),
         };
         self.last_view = Some((run.key.state, view));
         let Some(view) = view else { return Ok(()) };
@@ -187,14 +187,6 @@ impl ItemWriter<'_> {
         });
         Ok(())
     }
-}
-
-/// The view of a state, clipped to `room` in place of the target.
-pub(super) fn view_within(state: &State, room: Rect, target: Extent) -> Option<View> {
-    let moved = |pixels: Rect| pixels.translated(-room.corner());
-    let viewport = Some(moved(state.viewport.unwrap_or(target.rect())));
-    let state = State { viewport, scissor: state.scissor.map(moved), ..*state };
-    state.view(room.extent()).map(|view| view.translated(room.corner()))
 }
 
 /// The pixels that any part of a rectangle lies in.

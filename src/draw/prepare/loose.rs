@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::expand::view_within;
 use super::finishes::FinishTable;
 use crate::draw::scene::{Content, DrawKey, Scene, Span};
 use crate::draw::sprite::Instance;
@@ -37,7 +36,7 @@ impl LooseSprites {
         let Some(&Content::SortedRetained { ref layer, state, overscan }) = content else { return Ok(None) };
         let first = self.instances.len();
         let own_state = &scene.states[state as usize];
-        let Some(view) = view_within(own_state, target.rect().grown(overscan), target) else {
+        let Some(view) = own_state.view_within(target.rect().grown(overscan), target) else {
             return Ok(Some(first..first));
         };
         let layer = layer.lock();

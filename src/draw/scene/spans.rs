@@ -33,10 +33,13 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// `None` if it leaves no pixel of the target.
-    pub fn view(&self, target: Extent) -> Option<View> {
+    /// Its view, clipped to `room` in place of the target. `None` if it leaves no pixel of that.
+    pub fn view_within(&self, room: Rect, target: Extent) -> Option<View> {
+        let moved = |pixels: Rect| pixels.translated(-room.corner());
+        let viewport = moved(self.viewport.unwrap_or(target.rect()));
         let new = if self.snapping { View::snapping } else { View::new };
-        new(&self.camera, self.viewport, self.scissor, target)
+        let view = new(&self.camera, Some(viewport), self.scissor.map(moved), room.extent())?;
+        Some(view.translated(room.corner()))
     }
 
     /// Its camera, moved to whole pixels if it snaps. The pivot can be moved only if the viewport is known.
