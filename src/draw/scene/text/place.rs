@@ -38,10 +38,10 @@ fn nearest_whole(length: f32) -> i32 {
     truncated.saturating_sub(i32::from(truncated as f32 > raised))
 }
 
-/// The texel that a length ends in, and which of its [`SUBPIXELS`].
+/// The texel that a length ends in, and which of its [`SUBPIXELS`], when only so many of those are used.
 #[inline]
-fn split_subpixels(length: f32) -> (i32, u8) {
-    let steps = nearest_whole(length * f32::from(SUBPIXELS));
+fn split_subpixels(length: f32, used: u8) -> (i32, u8) {
+    let steps = nearest_whole(length * f32::from(used)).saturating_mul((SUBPIXELS / used).into());
     (steps.div_euclid(SUBPIXELS.into()), steps.rem_euclid(SUBPIXELS.into()) as u8)
 }
 
@@ -121,7 +121,7 @@ impl<'a> Placer<'a> {
         resolution.key.font = run.font;
         resolution.key.italic = span.italic.or(self.text.base.italic).unwrap_or(false);
         // Flattening copies texels, which is sharper than filtering them twice.
-        let is_copied = self.needs_flattening && resolution.has_subpixels;
+        let is_copied = self.needs_flattening && resolution.subpixels > 1;
         resolution.is_free &= !is_copied;
 
         let on_step = |length: Vec2| self.step.map_or(length, |step| nearest_multiple(length, step));
@@ -156,10 +156,7 @@ impl<'a> Placer<'a> {
             key.glyph = placed.id;
             let mut pen = placed.offset * to_texels;
             if !resolution.is_free {
-                let (whole, subpixel) = match resolution.has_subpixels {
-                    true => split_subpixels(pen.x),
-                    false => (nearest_whole(pen.x), 0),
-                };
+                let (whole, subpixel) = split_subpixels(pen.x, resolution.subpixels);
                 pen = Vec2::new(whole as f32, nearest_whole(pen.y) as f32);
                 key.subpixel = subpixel;
             }

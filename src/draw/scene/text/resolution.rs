@@ -2,7 +2,7 @@
 
 use super::chain::Chain;
 use super::face::Face;
-use super::picture::{Edges, FULL_HINTING, GlyphKey};
+use super::picture::{Edges, FULL_HINTING, GlyphKey, SUBPIXELS};
 
 /// Glyphs are rasterised at up to this many pixels to the em, and stretched beyond it.
 const LARGEST: f32 = 512.0;
@@ -11,7 +11,7 @@ const SMALLEST_FILTERED: f32 = 4.0;
 /// Past this many pixels to the em, a glyph starts on a whole pixel.
 const LARGEST_WITH_SUBPIXELS: f32 = 64.0;
 /// A size that is not whole keeps this many bits, so that an animated one finds glyphs that are there. Each is then
-/// within 0.8% of its size, and exactly in its place.
+/// within 0.8% of its size, and the line is exactly as long.
 const SIZE_BITS: u32 = 7;
 /// Zooms are slower, and their steps would show.
 const ZOOMED_BITS: u32 = 9;
@@ -27,8 +27,8 @@ pub(super) struct Resolution {
     pub key: GlyphKey,
     /// The side of a texel, in the world's units.
     pub texel: f32,
-    /// Whether its glyphs can be made to start between texels. If not, they start on one.
-    pub has_subpixels: bool,
+    /// At how many places across a texel its glyphs can be made to start. It divides [`SUBPIXELS`].
+    pub subpixels: u8,
     /// Whether its texels are stretched anyway, so that its glyphs may start anywhere.
     pub is_free: bool,
 }
@@ -41,7 +41,7 @@ impl Resolution {
         let on_grid = |pixels: f32, edges: Edges| Self {
             key: GlyphKey { pixels: pixels.to_bits(), edges, ..GlyphKey::default() },
             texel: size / pixels,
-            has_subpixels: false,
+            subpixels: 1,
             is_free: false,
         };
         match (face.as_bitmap(), hard_grid) {
@@ -57,7 +57,7 @@ impl Resolution {
             (None, None) if is_aligned && (1.0..=LARGEST).contains(&on_screen) => Self::aligned(size, zoom),
             (None, None) => {
                 let pixels = rounded(on_screen.clamp(SMALLEST_FILTERED, LARGEST), FILTERED_BITS);
-                Self { has_subpixels: true, is_free: true, ..on_grid(pixels, Edges::Filtered) }
+                Self { subpixels: SUBPIXELS, is_free: true, ..on_grid(pixels, Edges::Filtered) }
             }
         }
     }
@@ -73,7 +73,15 @@ impl Resolution {
             key.hinted_at = hinted_at as u16;
             key.hinting = (nearness * f32::from(FULL_HINTING)).round() as u8;
         }
-        Self { key, texel: zoom.recip(), has_subpixels: pixels <= LARGEST_WITH_SUBPIXELS, is_free: false }
+        let subpixels = if pixels > LARGEST_WITH_SUBPIXELS {
+            1
+        } else if is_whole || size.fract() == 0.0 {
+            SUBPIXELS
+        } else {
+            // The size may be animated, and then half as many glyphs are made twice as soon.
+            SUBPIXELS / 2
+        };
+        Self { key, texel: zoom.recip(), subpixels, is_free: false }
     }
 }
 

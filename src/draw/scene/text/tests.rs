@@ -151,8 +151,8 @@ fn an_animated_size_shapes_nothing_again_and_soon_has_all_its_glyphs() {
     let text = Text::new("1234").font(&font);
     assert!(Arc::ptr_eq(&text.size(14.1).shaped().unwrap(), &text.size(25.7).shaped().unwrap()));
     let sizes = |scene: &mut Scene| (0..3000).for_each(|step| scene.text(text.size(16.001 + step as f32 / 300.0)));
-    // Four sizes to a pixel, and for each digit four places across one.
-    assert!(shown(&mut Scene::new(None), sizes).len() <= 41 * 4 * 4);
+    // Four sizes to a pixel, and for each digit two places across one.
+    assert!(shown(&mut Scene::new(None), sizes).len() <= 41 * 4 * 2);
 }
 
 #[test]
