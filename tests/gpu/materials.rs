@@ -95,6 +95,8 @@ fn a_material_that_does_not_fit_says_what_it_lacks() {
         let texture =
             "layout(binding = 3) uniform sampler2D noise; vec4 material(vec4 c) { return texture(noise, c.xy); }";
         assert_misuse(draw(texture), Misuse::Binding, &["noise", "with_textures"]);
+        let other_set = texture.replace("binding = 3", "set = 1, binding = 1");
+        assert_misuse(draw(&other_set), Misuse::Binding, &["set 0"]);
         let output = "layout(location = 1) out vec4 more; vec4 material(vec4 c) { more = c; return c; }";
         assert_misuse(draw(output), Misuse::OutputType, &["location 1", "ids"]);
         let ids_first = gpu.framebuffer(1, 1, &[Format::R32Sint, Format::Rgba8])?;

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// The binding of a material's uniform block. Those before it are the painter's.
 const UNIFORMS: u32 = 2;
 const FIRST_TEXTURE: u32 = 3;
+/// The set and the binding at which shaders/include/ashglow/raster.glsl has the table of finishes.
+const FINISHES: [u32; 2] = [1, 0];
 
 /// The widest margin, in texels.
 const WIDEST_MARGIN: f32 = 4096.0;
@@ -132,7 +134,7 @@ impl SpriteShader {
             let fix = "#include \"ashglow/material.glsl\", and define vec4 material(vec4 color) in place of main";
             return Err(Error::Shader(format!("{} is not a material; {fix}", shader.label())));
         }
-        let is_in_one_set = shader.descriptors().all(|(set, _, name)| set == 0 || name == "sprite_finishes");
+        let is_in_one_set = shader.descriptors().all(|(set, binding, _)| set == 0 || [set, binding] == FINISHES);
         ensure!(is_in_one_set, Binding, "material '{}' must have all its bindings in set 0", shader.label());
         // With other push constants it would also have other inputs, and draw nonsense.
         let (bytes, _) = shader.push_constants();
