@@ -13,11 +13,13 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The shaders that are compiled once for each combination of some defines. They change the shader's bindings, so
-/// they cannot be specialization constants.
-const VARIANTS: [(&str, &[&str]); 4] = [
-    ("compositor/gpu/composite.comp", &["HALF", "IDS"]),
-    ("compositor/software/composite.comp", &["HALF", "IDS"]),
-    ("compositor/tile_layer.comp", &["HALF", "IDS"]),
+/// they cannot be specialization constants. shaders/include/ashglow/finish.glsl explains `UNFINISHED`.
+const VARIANTS: [(&str, &[&str]); 6] = [
+    ("raster/sprite.frag", &["UNFINISHED"]),
+    ("raster/tile_layer.frag", &["UNFINISHED"]),
+    ("compositor/gpu/composite.comp", &["HALF", "IDS", "UNFINISHED"]),
+    ("compositor/software/composite.comp", &["HALF", "IDS", "UNFINISHED"]),
+    ("compositor/tile_layer.comp", &["HALF", "IDS", "UNFINISHED"]),
     ("raster/group.frag", &["IDS"]),
 ];
 

@@ -117,7 +117,7 @@ void main() {
         position = vec3(corner.pixel, 0.0);
         paint = triangle_paint_of(sprite, row, view);
         half_size = paint.center;
-        vec2 place = GRADIENT_FILLS ? place_in_gradient(load_sprite_finish(finish), corner.world) : vec2(0.0);
+        vec2 place = GRADIENT_FILLS ? place_in_gradient(finish_of_head(finish), corner.world) : vec2(0.0);
         triangle_point = vec4(corner.point, place);
         tint = corner.tint;
         first_pixel_and_point = vec4(0.0);

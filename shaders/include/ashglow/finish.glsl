@@ -2,6 +2,9 @@
 // applies it with this. src/draw/prepare/finishes.rs makes the table.
 //
 // The includer defines SPRITE_FINISHES, the table's set and binding. Materials include it, so keep its names long.
+//
+// UNFINISHED leaves the code out. A specialization constant is not enough for SwiftShader, where a plain sprite would
+// take over twice as long.
 #ifndef ASHGLOW_FINISH
 #define ASHGLOW_FINISH
 #include "ashglow/shading.glsl"
@@ -37,6 +40,17 @@ struct SpriteFinishHead {
     // gradient's axes, and the rest of the gradient.
     uvec4 addend_and_details;
 };
+
+#ifdef UNFINISHED
+#define SpriteFinish bool
+#define load_sprite_finish(tint, key) false
+#define finish_of_head(head) false
+#define finish_has_palette(finish) false
+#define swap_by_palette(finish, texel) (texel)
+#define shade_by_palette(texels, texel_size, paint, finish, tint, point) shade(texels, texel_size, paint, tint, point)
+#define place_in_gradient(finish, point) vec2(0.0)
+#define apply_sprite_finish(finish, color, place, pixel) (color)
+#else
 
 struct SpriteFinish {
     uint flags;
@@ -74,7 +88,7 @@ bool finish_has_gradient(SpriteFinish finish) {
     return GRADIENT_FILLS && (finish.flags & FINISH_HAS_GRADIENT) != 0u;
 }
 
-SpriteFinish load_sprite_finish(SpriteFinishHead head) {
+SpriteFinish finish_of_head(SpriteFinishHead head) {
     SpriteFinish finish;
     finish.flags = head.factor_and_flags.w;
     finish.factor = uintBitsToFloat(head.factor_and_flags.rgb);
@@ -98,7 +112,7 @@ SpriteFinish load_sprite_finish(SpriteFinishHead head) {
 }
 
 SpriteFinish load_sprite_finish(uint tint, uint key) {
-    return load_sprite_finish(load_finish_head(tint, key));
+    return finish_of_head(load_finish_head(tint, key));
 }
 
 // What the palette makes of a premultiplied RGBA8 texel. There must be one.
@@ -212,4 +226,5 @@ vec4 apply_sprite_finish(SpriteFinish finish, vec4 color, vec2 place, ivec2 pixe
     return vec4((finish.flags & FINISH_RECOLORS) != 0u ? recolored : color.rgb, color.a);
 }
 
+#endif
 #endif

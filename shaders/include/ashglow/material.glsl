@@ -108,7 +108,7 @@ vec4 sprite_color(vec2 texels_away) {
     // With multisampling, a pixel's centre can lie outside its triangle, where the corners' colours overshoot.
     vec4 tint = TRIANGLES ? clamp(sprite_tint, 0.0, 1.0) : sprite_tint;
     vec2 point = sprite_point() + texels_away;
-    SpriteFinish finish = load_sprite_finish(SpriteFinishHead(sprite_factor_and_flags, sprite_addend_and_details));
+    SpriteFinish finish = finish_of_head(SpriteFinishHead(sprite_factor_and_flags, sprite_addend_and_details));
     vec4 color = shade_by_palette(sprite_texels, sprite_draw.texel_size, paint, finish, tint, point);
     vec2 place = place_in_gradient(finish, point / sprite_half_size_and_reach.xy);
     place = sprite_is_triangle() ? sprite_triangle_point.zw : place;

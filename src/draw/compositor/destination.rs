@@ -16,11 +16,17 @@ const FINISHES_BINDING: usize = 8;
 /// The variant of a shader that suits a [`Destination`]. build.rs lists them.
 macro_rules! shader_for {
     ($destination:expr, $path:literal) => {
+        match $destination.features.contains($crate::draw::sprite::Features::FINISHED_SPRITES) {
+            true => shader_for!($destination, $path, ""),
+            false => shader_for!($destination, $path, "+UNFINISHED"),
+        }
+    };
+    ($destination:expr, $path:literal, $last:literal) => {
         match ($destination.has_half_floats(), $destination.has_ids()) {
-            (false, false) => $crate::gpu::built_in!($path),
-            (false, true) => $crate::gpu::built_in!(concat!($path, "+IDS")),
-            (true, false) => $crate::gpu::built_in!(concat!($path, "+HALF")),
-            (true, true) => $crate::gpu::built_in!(concat!($path, "+HALF+IDS")),
+            (false, false) => $crate::gpu::built_in!(concat!($path, $last)),
+            (false, true) => $crate::gpu::built_in!(concat!($path, "+IDS", $last)),
+            (true, false) => $crate::gpu::built_in!(concat!($path, "+HALF", $last)),
+            (true, true) => $crate::gpu::built_in!(concat!($path, "+HALF+IDS", $last)),
         }
     };
 }

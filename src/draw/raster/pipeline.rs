@@ -16,8 +16,12 @@ use crate::gpu::{
 };
 
 static PLAIN: LazyLock<Result<SpriteShader>> =
+    LazyLock::new(|| SpriteShader::new(&built_in!("raster/sprite.frag+UNFINISHED")?, &[]));
+static FINISHED: LazyLock<Result<SpriteShader>> =
     LazyLock::new(|| SpriteShader::new(&built_in!("raster/sprite.frag")?, &[]));
 static TILE_LAYER: LazyLock<Result<SpriteShader>> =
+    LazyLock::new(|| SpriteShader::new(&built_in!("raster/tile_layer.frag+UNFINISHED")?, &[]));
+static FINISHED_TILE_LAYER: LazyLock<Result<SpriteShader>> =
     LazyLock::new(|| SpriteShader::new(&built_in!("raster/tile_layer.frag")?, &[]));
 
 /// An instance, as shaders/raster/sprite.vert takes it.
@@ -89,11 +93,15 @@ impl Variant {
 
     pub fn pipeline(self, frame: &mut Frame<'_>, list: &DrawList<'_>, item: &Item) -> Result<GraphicsPipeline> {
         let built_in = |shader: &'static Result<SpriteShader>| shader.as_ref().map_err(Clone::clone);
+        let [of_sprites, of_tiles] = match item.features.contains(Features::FINISHED_SPRITES) {
+            true => [&FINISHED, &FINISHED_TILE_LAYER],
+            false => [&PLAIN, &TILE_LAYER],
+        };
         let (vertex, vertex_layouts, shader): (Shader, &[VertexLayout<'_>], &SpriteShader) = match &item.kind {
-            ItemKind::Tiles(_) => (Shader::fullscreen()?, &[], built_in(&TILE_LAYER)?),
+            ItemKind::Tiles(_) => (Shader::fullscreen()?, &[], built_in(of_tiles)?),
             ItemKind::Group(group) => (Shader::fullscreen()?, &[], built_in(group.shader())?),
             ItemKind::Sprites(sprites) => {
-                let shader = sprites.material.as_ref().map_or(built_in(&PLAIN), |material| Ok(&material.shader))?;
+                let shader = sprites.material.as_ref().map_or(built_in(of_sprites), |material| Ok(&material.shader))?;
                 (built_in!("raster/sprite.vert")?, &[VertexLayout::instances(&INSTANCE)], shader)
             }
         };
