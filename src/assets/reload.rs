@@ -66,11 +66,13 @@ pub struct Reloadable<T> {
 impl<T: HoldsTextures> Reloadable<T> {
     /// Calls `load`, and watches every file that the readers of [`assets`](super) open or miss during that call, on
     /// this thread. Put the asset's set-up in `load` too, such as a map's ids, so that it is done again.
+    ///
+    /// Whenever `load` fails, the textures that it added in that call are removed.
     pub fn new(
         painter: &mut Painter,
         mut load: impl FnMut(&mut Painter) -> Result<T> + Send + 'static,
     ) -> Result<Self> {
-        let (asset, files) = recording(|| load(painter));
+        let (asset, files) = recording(|| painter.all_or_nothing(&mut load));
         Ok(Self { asset: asset?, load: Box::new(load), files, next_file: 0 })
     }
 
@@ -88,7 +90,7 @@ impl<T: HoldsTextures> Reloadable<T> {
         if !changed {
             return Ok(false);
         }
-        let (asset, files) = recording(|| (self.load)(painter));
+        let (asset, files) = recording(|| painter.all_or_nothing(&mut self.load));
         self.files = files;
         let old = std::mem::replace(&mut self.asset, asset?);
         // `load` may have updated a texture in place, and returned it again.

@@ -56,6 +56,38 @@ fn a_map_follows_each_of_its_files_and_outlasts_a_bad_save() {
 }
 
 #[test]
+fn a_load_that_fails_leaves_none_of_its_textures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.png");
+    with_gpu(|gpu| {
+        let (sender, made) = std::sync::mpsc::channel();
+        let watched = path.clone();
+        let load = move |painter: &mut Painter| {
+            let dot = || bitmap(1, &[RED]);
+            let mut data = MapData::new(Grid::orthogonal(Extent::new(1, 1)));
+            data.add_tileset(dot(), Extent::new(1, 1));
+            let map = TileMap::new(painter, data, &TextureDesc::NEAREST)?;
+            let frames = SheetData::grid(dot(), Extent::new(1, 1), Duration::ZERO);
+            let sheet = Sheet::new(painter, frames, &TextureDesc::NEAREST)?;
+            let inner = Reloadable::new(painter, move |painter| painter.add_texture(&dot()))?;
+            sender.send([map.textures()[0], sheet.textures()[0], *inner]).unwrap();
+            painter.add_texture(&assets::image(&watched)?)
+        };
+        let removable = |painter: &mut Painter| made.recv().unwrap().map(|each| painter.remove_texture(&each).is_ok());
+        assert!(Reloadable::new(&mut gpu.painter, load.clone()).is_err());
+        assert_eq!(removable(&mut gpu.painter), [false; 3]);
+
+        assets::save_image(&path, &bitmap(1, &[RED]))?;
+        let mut texture = Reloadable::new(&mut gpu.painter, load)?;
+        fs::write(&path, "broken").unwrap();
+        assert!(texture.reload(&mut gpu.painter).is_err());
+        assert_eq!(removable(&mut gpu.painter), [true; 3]);
+        assert_eq!(removable(&mut gpu.painter), [false; 3]);
+        gpu.painter.remove_texture(&texture)
+    });
+}
+
+#[test]
 fn every_one_of_many_files_has_its_turn() {
     let folder = tempfile::tempdir().unwrap();
     let paths: Vec<_> = (10..80).map(|number| folder.path().join(format!("{number}.png"))).collect();

@@ -22,6 +22,8 @@ const LIGHT_SCENE: u64 = 1 << 20;
 /// reaches the GPU with the next scene that is drawn.
 pub struct Painter {
     pub(super) textures: Textures,
+    /// The textures of a load that may yet fail, while there is one.
+    pub(super) added: Option<Vec<Texture>>,
     glyph_keys: GlyphKeys,
     path: DrawPath,
     preparer: Preparer,
@@ -36,6 +38,7 @@ impl Painter {
     pub fn new(device: &Device) -> Result<Self> {
         Ok(Self {
             textures: Textures::new(device)?,
+            added: None,
             glyph_keys: GlyphKeys::default(),
             path: DrawPath::Auto,
             preparer: Preparer::default(),
@@ -57,13 +60,13 @@ impl Painter {
 
     /// Adds a texture that is sampled as `desc` says. One that repeats or has mipmaps takes draws of its own.
     pub fn add_texture_with(&mut self, bitmap: &Bitmap, desc: &TextureDesc) -> Result<Texture> {
-        self.textures.add(bitmap, desc)
+        self.textures.add(bitmap, desc).inspect(|&texture| self.note_added(&[texture]))
     }
 
     /// Makes a texture of an image with premultiplied alpha, such as a canvas's colour. Sprites show what the image
     /// holds when they are drawn. After a resize, which replaces the image, remove the texture and add it again.
     pub fn add_image(&mut self, image: &Image, sampler: Sampler) -> Result<Texture> {
-        self.textures.add_image(image, sampler)
+        self.textures.add_image(image, sampler).inspect(|&texture| self.note_added(&[texture]))
     }
 
     /// Replaces the texels from `at` on with `bitmap`.

@@ -3,6 +3,7 @@
 mod back_ends;
 mod draw;
 mod lookups;
+mod undo;
 mod users;
 
 pub use draw::Painter;

@@ -14,14 +14,14 @@ use crate::{Rect, Result};
 impl Sheet {
     /// Adds the sheet's images to `painter`. Neither filtering nor mipmaps carry one frame into another.
     pub fn new(painter: &mut Painter, data: SheetData, desc: &TextureDesc) -> Result<Self> {
-        Self::load(&mut painter.textures, data, desc)
+        Self::load(&mut painter.textures, data, desc).inspect(|sheet| painter.note_added(sheet.textures()))
     }
 }
 
 impl TileMap {
     /// Adds the map's images to `painter`, to be sampled as `desc` says, and uploads its cells.
     pub fn new(painter: &mut Painter, data: MapData, desc: &TextureDesc) -> Result<Self> {
-        Self::load(&mut painter.textures, data, desc)
+        Self::load(&mut painter.textures, data, desc).inspect(|map| painter.note_added(map.textures()))
     }
 }
 
