@@ -147,6 +147,24 @@ fn a_steady_frame_allocates_nothing() {
     });
 }
 
+#[test]
+fn steady_groups_sorting_and_fading_text_allocate_nothing_in_a_scene() {
+    let words = "L".repeat(40);
+    // Other tests share the built-in font's caches.
+    let font = crate::fonts::bitmap_font(false);
+    let mut scene = Scene::new(None);
+    let mut fill = || {
+        scene.reset(Color::BLACK);
+        scene.set_name("world");
+        scene.y_sorted(|scene| {
+            scene.with_group(Group::new().opacity(0.5), |scene| scene.sprite(Sprite::circle(4.0).flash(RED, 0.5)));
+            scene.text(Text::new(&words).outline(1.0, RED).tint(Color::WHITE.with_alpha(0.5)).font(&font));
+        });
+    };
+    fill();
+    assert_eq!(allocation_counter::measure(fill).count_total, 0);
+}
+
 const MIB: u64 = 1 << 20;
 /// Enough for what a burst took to go back: the 64 that are promised, once the frames in flight have come round.
 const FRAMES_TO_RETURN: u32 = 64 + 8;

@@ -2,8 +2,9 @@
 
 use ashglow::draw::*;
 use ashglow::glam::{IVec2, Vec2, ivec2, vec2};
-use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result};
+use ashglow::{Bitmap, Color, Extent, Misuse, Rect, Result, assets};
 use fastrand::Rng;
+use serde_json::json;
 
 use crate::support::*;
 
@@ -90,9 +91,26 @@ fn each_kind_of_thing_stands_on_its_foot() {
             scene.with_group(Group::new().opacity(0.5), |scene| scene.y_sorted(parts))
         })?;
         assert_stands_at(gpu, 10.0, |scene| scene.y_sorted(parts))?;
+        assert_stands_at(gpu, 25.0, |scene| scene.standing_at(25.0, |scene| scene.y_sorted(parts)))?;
         let tall = |scene: &mut Scene| scene.sprite(sprite.scale(3.0));
         assert_stands_at(gpu, 18.0, |scene| scene.with_soft_mask(Mask::Inside, tall, parts))?;
         assert_stands_at(gpu, 10.0, |scene| scene.with_mask(Mask::Inside, tall, parts))
+    });
+}
+
+#[test]
+fn a_text_stands_on_its_box_whatever_its_ink() {
+    with_gpu(|gpu| {
+        let block = Text::new("\u{2588}").size(10.0).line_height(2.0).at([2.0, -2.0]).id(1);
+        let coated = block.outline(1.0, RED).shadow([0.0, 9.0], BLUE);
+        for text in [block, coated, coated.tint(Color::WHITE.with_alpha(0.9))] {
+            assert_stands_at(gpu, 18.0, |scene| scene.text(text))?;
+        }
+        assert_stands_at(gpu, 23.0, |scene| scene.text(block.scale(2.0).at([0.0, -17.0])))?;
+        assert_stands_at(gpu, 13.0, |scene| scene.text(block.origin([0.0, 0.75]).at([2.0, 13.0])))?;
+        let far = |scene: &mut Scene| scene.text(block.at([0.0, 99.0]));
+        let masked = |scene: &mut Scene| scene.with_mask(Mask::Outside, far, |scene| scene.text(block));
+        assert_stands_at(gpu, 18.0, |scene| scene.with_group(Group::new(), masked))
     });
 }
 
@@ -163,6 +181,32 @@ fn a_character_walks_behind_the_tiles_and_objects_of_a_map() {
         stands_at("trees", 9.0, &|data| data.tiles[1].as_mut().unwrap().properties = offset(1))?;
         stands_at("objects", 21.0, &|_| {})?;
         stands_at("objects", 22.0, &|data| data.tiles[1].as_mut().unwrap().properties = offset(1))
+    });
+}
+
+#[test]
+fn a_tree_in_ldtk_stands_as_one_whatever_is_stacked_on_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("wood.ldtk");
+    with_gpu(|gpu| {
+        assets::save_image(folder.path().join("t.png"), &Bitmap::from_fn(Extent::new(16, 16), |_, _| GREEN))?;
+        let tile =
+            |cell: [i32; 2], source: [i32; 2]| json!({ "px": cell.map(|n| 4 * n), "src": source.map(|n| 4 * n) });
+        let tree = [0, 1, 2].map(|row| tile([1, 1 + row], [0, row]));
+        for row in 1..4 {
+            let tiles = [&tree[..], &[tile([1, row], [3, 3])]].concat();
+            let tileset = json!({ "uid": 7, "relPath": "t.png", "pxWid": 16, "pxHei": 16, "tileGridSize": 4 });
+            let layer = json!({
+                "__identifier": "Trees", "__type": "Tiles", "__cWid": 8, "__cHei": 8, "__gridSize": 4,
+                "__tilesetDefUid": 7, "layerDefUid": 1, "gridTiles": tiles,
+            });
+            let level = json!({ "identifier": "Wood", "pxWid": 32, "pxHei": 32, "layerInstances": [layer] });
+            let project = json!({ "defs": { "tilesets": [tileset], "layers": [{ "uid": 1 }] }, "levels": [level] });
+            std::fs::write(&path, project.to_string()).unwrap();
+            let map = TileMap::new(&mut gpu.painter, assets::map(&path)?, &TextureDesc::NEAREST)?;
+            assert_stands_at(gpu, 16.0, |scene| scene.map_layer(&map, "Trees", Extent::new(32, 32)))?;
+        }
+        Ok(())
     });
 }
 

@@ -9,7 +9,8 @@ impl Scene {
     ///
     /// A sprite stands on the bottom edge of its box, as it would be unturned and untrimmed, or on its
     /// [origin](crate::draw::Sprite::origin) if that is below its middle. A map's tiles and objects are sorted one by
-    /// one, and so are retained sprites. A text, a path, a mesh, a nine-slice and a group each stand as one.
+    /// one, and so are retained sprites. A text and a nine-slice stand as a sprite does. A path, a mesh and a group
+    /// each stand as one, on their lowest part.
     ///
     /// ```
     /// # use ashglow::draw::{Scene, Sprite, TileMap};
@@ -24,6 +25,10 @@ impl Scene {
     #[doc(alias("ysort", "depth sort"))]
     pub fn y_sorted<T>(&mut self, add: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.current();
+        // Within `standing_at`, all has one foot.
+        if outer.y_sort.is_some() && self.footing.mode == FootingMode::Shared {
+            return add(self);
+        }
         // Any number that no other call has will do.
         let y_sort = outer.y_sort.or(Some(self.states.len() as u32));
         self.with_footing(FootingMode::Own, |scene| scene.apart(State { y_sort, ..outer }, add))
@@ -54,7 +59,8 @@ impl Scene {
 
     fn together<T>(&mut self, y: Option<f32>, add: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.footing;
-        if outer.mode == FootingMode::None {
+        // A mask's shape is not shown, so it stands nowhere.
+        if outer.mode == FootingMode::None || self.in_shape {
             return add(self);
         }
         let first_span = self.sprites.spans.len();

@@ -22,5 +22,7 @@ pub(crate) use finish::{Finish, LookupKey, Parts};
 pub use finish::{Gradient, Palette};
 pub(crate) use instance::{Instance, Shape, pack_pair, unpack_pair};
 pub(crate) use look::{Look, look_methods};
+#[cfg(feature = "text")]
+pub(crate) use parts::foot_below_origin;
 pub use texture::{Texture, TextureDesc};
 pub(crate) use view::{ShaderView, View};

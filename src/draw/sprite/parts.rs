@@ -7,6 +7,13 @@ use super::instance::Instance;
 use crate::error::ensure;
 use crate::{Extent, Rect, Result};
 
+/// How far below its origin a box of this height stands. The origin is a share of the way down the box.
+#[inline(always)]
+pub(crate) fn foot_below_origin(origin: f32, height: f32) -> f32 {
+    let to_bottom = (-origin * height).max((1.0 - origin) * height);
+    if to_bottom < 0.5 * height.abs() { 0.0 } else { to_bottom }
+}
+
 impl Sprite {
     /// Makes the size, origin and flips apply to the box that the source was trimmed from.
     pub(crate) fn packed(mut self, packing: Packing) -> Self {
@@ -22,8 +29,7 @@ impl Sprite {
         }
         let picture = self.packing.map_or(self.source.extent().as_vec2(), |packing| packing.size);
         let height = self.size.unwrap_or(self.across(picture)).y * self.scale.y;
-        let below_origin = (-self.origin.y * height).max((1.0 - self.origin.y) * height);
-        self.position.y + if below_origin < 0.5 * height.abs() { 0.0 } else { below_origin }
+        self.position.y + foot_below_origin(self.origin.y, height)
     }
 
     #[inline(always)]

@@ -32,26 +32,35 @@ struct Flat {
 }
 
 /// The texts that a font has flattened lately.
-pub(super) struct Flattener(Cache<u64, Arc<Flat>>);
+pub(super) struct Flattener {
+    flats: Cache<u64, Arc<Flat>>,
+    /// Scratch, so that a text that is known allocates nothing.
+    parts: Vec<Part>,
+}
 
 impl Flattener {
     pub fn new() -> Self {
-        Self(Cache::new(BUDGET, CEILING))
+        Self { flats: Cache::new(BUDGET, CEILING), parts: Vec::new() }
     }
 
-    /// Parts that look as `parts` do together, and do not overlap.
-    pub fn flatten(&mut self, parts: &[Part]) -> Arc<[Part]> {
+    /// Parts that look as those that `list` adds do together, and do not overlap.
+    pub fn flatten(&mut self, list: impl FnOnce(&mut Vec<Part>)) -> Arc<[Part]> {
+        list(&mut self.parts);
+        let parts = self.parts.as_slice();
         let mut hasher = FxHasher::default();
         parts.iter().for_each(|part| identity(part).hash(&mut hasher));
         let key = hasher.finish();
-        let known = self.0.get(key).filter(|flat| flat.parts.iter().map(identity).eq(parts.iter().map(identity)));
+        let known = self.flats.get(key).filter(|flat| flat.parts.iter().map(identity).eq(parts.iter().map(identity)));
         let make = || {
             let tiles: Arc<[Part]> = tiles_of(parts).map_or_else(|| parts.into(), Arc::from);
             let kept = tiles.iter().filter_map(|tile| tile.glyph.as_ref()).filter(|glyph| !glyph.is_large());
             let cost = parts.len() + kept.map(|glyph| glyph.extent.area() / TEXELS_PER_PART).sum::<u64>() as usize;
             (Arc::new(Flat { parts: parts.into(), tiles }), cost)
         };
-        known.unwrap_or_else(|| self.0.make(key, make)).tiles.clone()
+        let flat = known.unwrap_or_else(|| self.flats.make(key, make));
+        self.parts.clear();
+        self.parts.shrink_to(BUDGET);
+        flat.tiles.clone()
     }
 }
 

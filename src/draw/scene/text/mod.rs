@@ -23,31 +23,34 @@ mod place;
 mod resolution;
 
 use glam::Vec2;
-use smallvec::SmallVec;
 
 #[cfg(feature = "assets")]
 pub(crate) use self::bitmap::{BitmapFont, BitmapGlyph};
 pub use self::builder::{Text, TextSpan};
 pub use self::font::Font;
 pub use self::layout::Align;
+use self::layout::Shaped;
 use self::part::Part;
 use self::place::Placer;
 use super::builder::Scene;
-use crate::draw::sprite::{Look, Sprite};
+use crate::draw::sprite::{Look, Sprite, foot_below_origin};
 
 impl Scene {
     /// Adds text, rasterised for the current camera's zoom. Unless it is turned or scaled, each line starts on a whole
     /// pixel.
     pub fn text(&mut self, text: Text<'_>) {
-        self.as_one(|scene| scene.add_text(&text));
+        let Some(shaped) = text.shaped().filter(|_| self.camera().is_valid()) else { return };
+        // By its box and not its ink, so that no descender, shadow or fade changes who is in front.
+        let height = shaped.size.y * text.unit() * text.scale.unwrap_or(1.0);
+        let foot = text.look.position.y + foot_below_origin(text.origin.y, height);
+        self.standing_at(foot, |scene| scene.add_text(&text, &shaped));
     }
 
-    fn add_text(&mut self, text: &Text<'_>) {
+    fn add_text(&mut self, text: &Text<'_>, shaped: &Shaped) {
         let camera = self.camera();
-        let Some(shaped) = text.shaped().filter(|_| camera.is_valid()) else { return };
         let look = text.scale.map_or(text.look, |scale| text.look.scaled(scale));
         let is_upright = look.rotation == 0.0 && camera.rotation == 0.0;
-        let placer = Placer::new(text, &shaped, camera.zoom, is_upright);
+        let placer = Placer::new(text, shaped, camera.zoom, is_upright);
         let scale = text.scale.unwrap_or(1.0);
         let axis = Vec2::from_angle(look.rotation) * scale;
         let to_anchor = axis.rotate(placer.anchor());
@@ -81,9 +84,8 @@ impl Scene {
             }
         };
         if placer.needs_flattening {
-            let mut parts: SmallVec<[Part; 32]> = SmallVec::new();
-            placer.for_each_part(|part| parts.push(part));
-            let tiles = text.own_font().0.flattener.lock().flatten(&parts);
+            let list = |parts: &mut Vec<Part>| placer.for_each_part(|part| parts.push(part));
+            let tiles = text.own_font().0.flattener.lock().flatten(list);
             tiles.iter().cloned().for_each(&mut add);
         } else {
             placer.for_each_part(add);
