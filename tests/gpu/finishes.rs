@@ -21,7 +21,7 @@ fn scene_of(background: Color, sprites: impl IntoIterator<Item = Sprite>) -> Sce
     scene
 }
 
-fn floats(gpu: &mut Gpu, canvas: &Canvas, scene: &Scene) -> Result<Vec<Vec4>> {
+pub fn floats(gpu: &mut Gpu, canvas: &Canvas, scene: &Scene) -> Result<Vec<Vec4>> {
     let mut frame = gpu.queue.begin_frame()?;
     gpu.painter.draw(&mut frame, canvas, scene)?;
     let colors = frame.read_image(canvas.color())?;

@@ -10,6 +10,7 @@ use ashglow::gpu::{Format, Output};
 use ashglow::{Bitmap, Color, Error, Extent, Misuse, Rect, Result};
 use fastrand::Rng;
 
+use crate::finishes::floats;
 use crate::materials::material;
 use crate::support::*;
 use crate::w3c;
@@ -291,6 +292,33 @@ fn a_group_brings_its_own_depth_and_stencil_and_keeps_blend_modes_to_itself() {
 }
 
 #[test]
+fn what_is_under_a_group_shows_and_is_picked_through_a_hole_and_is_not_subtracted_from() {
+    with_gpu(|gpu| {
+        let columns = |x, count| block(Rect::new(x, 0, count, 1));
+        let mut scene = Scene::new(Color::BLACK);
+        scene.sprite(columns(0, 4).tint(RED).id(1));
+        scene.with_group(Group::new(), |scene| {
+            scene.extend([columns(0, 2).tint(BLUE).id(2), columns(2, 1).tint(GREEN)]);
+            scene.extend([
+                columns(1, 1).blend(BlendMode::Erase),
+                columns(3, 1).blend(BlendMode::Subtract).pick_through(),
+            ]);
+        });
+        for format in [Format::Rgba8, Format::Rgba16Float] {
+            let desc = CanvasDesc { format, ids: true, ..CanvasDesc::new(Extent::new(4, 1)) };
+            let canvas = Canvas::new(&gpu.device, &desc)?;
+            gpu.on_each_path(|gpu| {
+                let colors = floats(gpu, &canvas, &scene)?.into_iter().map(|color| bytes(color.as_dvec4()));
+                assert_eq!(Vec::from_iter(colors), [BLUE, RED, GREEN, RED]);
+                assert_eq!(gpu.read::<i32>(canvas.ids().unwrap())?, [2, 1, -1, 1]);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn effects_spread_past_the_contents_and_read_past_the_target_and_the_scissor() {
     with_gpu(|gpu| {
         let blur = Blur { radius: 6.0 };
@@ -399,7 +427,7 @@ fn what_a_group_cannot_do_is_refused_by_name() {
         let mut scene = Scene::new(Color::BLACK);
         nest(&mut scene, 64);
         assert!(gpu.draw(&canvas, &scene)?.color(0, 0)[0] > 200);
-        nest(&mut scene, 300);
+        nest(&mut scene, 65);
         assert!(matches!(gpu.draw(&canvas, &scene), Err(Error::Limit(why)) if why.contains("64")));
 
         scene.reset(None);
