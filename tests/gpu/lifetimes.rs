@@ -148,6 +148,30 @@ fn a_steady_frame_allocates_nothing() {
 }
 
 #[test]
+fn a_steady_frame_of_tiles_and_groups_allocates_nothing() {
+    with_gpu(|gpu| {
+        let (map, canvas) = (crate::y_sort::forest(gpu, |_| {})?, gpu.canvas(32, 32)?);
+        let mut scene = Scene::new(Color::BLACK);
+        scene.map_layer(&map, "ground", canvas.extent());
+        scene.with_group(Group::new().opacity(0.5), |scene| {
+            scene.y_sorted(|scene| scene.map_layer(&map, "trees", canvas.extent()));
+        });
+        gpu.on_each_path(|gpu| {
+            let mut frames = |count: u32| {
+                for _ in 0..count {
+                    let mut frame = gpu.queue.begin_frame().unwrap();
+                    gpu.painter.draw(&mut frame, &canvas, &scene).unwrap();
+                    frame.submit().unwrap();
+                }
+            };
+            frames(16);
+            assert_eq!(allocation_counter::measure(|| frames(8)).count_total, 0);
+            Ok(())
+        })
+    });
+}
+
+#[test]
 fn steady_groups_sorting_and_fading_text_allocate_nothing_in_a_scene() {
     let words = "L".repeat(40);
     // Other tests share the built-in font's caches.

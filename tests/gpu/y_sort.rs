@@ -144,7 +144,7 @@ fn retained_sprites_are_sorted_among_the_scenes_own() {
 }
 
 /// A ground layer, and a layer with a tree that was stamped from the tileset: a crown of 3 by 2 cells and a trunk.
-fn forest(gpu: &mut Gpu, change: impl FnOnce(&mut MapData)) -> Result<TileMap> {
+pub fn forest(gpu: &mut Gpu, change: impl FnOnce(&mut MapData)) -> Result<TileMap> {
     let mut data = MapData::new(Grid::orthogonal(CELL));
     let first = data.add_tileset(Bitmap::from_fn(Extent::new(16, 16), |_, _| GREEN), CELL);
     let tree = |cell: IVec2| match (cell - ivec2(1, 1)).into() {

@@ -17,7 +17,7 @@ const _: () = assert!(MOST_DESCRIPTORS <= DESCRIPTORS_PER_POOL, "any set must fi
 /// How many of the latest sets can be used again, as the steps of a ping-pong do.
 const REMEMBERED_SETS: usize = 16;
 /// A set with more descriptors than this costs an allocation.
-const USUAL_DESCRIPTORS: usize = 8;
+const USUAL_DESCRIPTORS: usize = 12;
 
 const TYPES: [vk::DescriptorType; 7] = [
     vk::DescriptorType::SAMPLER,
