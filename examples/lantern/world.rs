@@ -7,6 +7,8 @@ use crate::art;
 
 const SLIMES: usize = 9;
 const SLIME_HEALTH: u32 = 30;
+/// The share of the hero's health that a slime takes.
+const BITE: f32 = 0.02;
 const HERO_SPEED: f32 = 60.0;
 const SLIME_SPEED: f32 = 18.0;
 const SPARK_SPEED: f32 = 170.0;
@@ -86,7 +88,7 @@ impl World {
             slime.feet = slime.feet.move_towards(hero.feet, speed * delta);
             if slime.feet.distance(hero.feet) < REACH {
                 slime.feet += (slime.feet - hero.feet).normalize_or(Vec2::X) * 2.0 * REACH;
-                hero.harm += 0.05;
+                hero.harm += BITE;
                 hero.hit_at = time;
             }
         }
