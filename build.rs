@@ -17,8 +17,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const VARIANTS: [(&str, &[&str]); 6] = [
     ("raster/sprite.frag", &["UNFINISHED"]),
     ("raster/tile_layer.frag", &["UNFINISHED"]),
-    ("compositor/gpu/composite.comp", &["HALF", "IDS", "UNFINISHED"]),
-    ("compositor/software/composite.comp", &["HALF", "IDS", "UNFINISHED"]),
+    ("compositor/gpu/composite.comp", &["HALF", "IDS", "UNFINISHED", "GATED"]),
+    ("compositor/software/composite.comp", &["HALF", "IDS", "UNFINISHED", "GATED"]),
     ("compositor/tile_layer.comp", &["HALF", "IDS", "UNFINISHED"]),
     ("raster/group.frag", &["IDS"]),
 ];
@@ -45,6 +45,10 @@ fn build() -> Result<()> {
         for chosen in 1..1 << defines.len() {
             let defines: Vec<&str> =
                 (0..defines.len()).filter(|bit| chosen & (1 << bit) != 0).map(|bit| defines[bit]).collect();
+            // A batch with a mask or depths is rare enough to keep the code for finishes.
+            if defines.ends_with(&["UNFINISHED", "GATED"]) {
+                continue;
+            }
             let name = format!("{path}+{}.spv", defines.join("+"));
             compile_variant(&shaders.join(path), &defines, &includes, &spirv.join(name))?;
         }

@@ -136,6 +136,13 @@ impl Rect {
         Self::new(x, y, width as u32, height as u32)
     }
 
+    /// The pixels that any part of a rectangle lies in, given its least and greatest corner.
+    pub(crate) fn touching([least, greatest]: [Vec2; 2]) -> Self {
+        let first = least.floor();
+        let size = greatest.ceil() - first;
+        Self::new(first.x as i32, first.y as i32, size.x as u32, size.y as u32)
+    }
+
     /// The top left pixel.
     pub(crate) const fn corner(self) -> IVec2 {
         IVec2::new(self.x, self.y)

@@ -61,11 +61,11 @@ fn size_of_type(ty: &Type) -> usize {
 #[test]
 fn a_struct_that_differs_in_any_way_is_refused() {
     let spirv = include_bytes!(concat!(env!("OUT_DIR"), "/spirv/compositor/software/gather_atlas.comp.spv"));
-    let strip = |fields: [(&str, usize, usize); 3], size: usize| {
+    let strip = |fields: [(&str, usize, usize); 4], size: usize| {
         check(&fields.map(|(name, offset, size)| (name.to_owned(), offset, size)), size, spirv, "Strip")
     };
-    assert_eq!(strip([("origin", 0, 8), ("size", 8, 4), ("layer", 12, 4)], 16), Ok(()));
-    assert!(strip([("origin", 0, 8), ("layer", 8, 4), ("size", 12, 4)], 16).is_err());
-    assert!(strip([("origin", 0, 8), ("size", 8, 2), ("layer", 12, 4)], 16).is_err());
-    assert!(strip([("origin", 0, 8), ("size", 8, 4), ("layer", 12, 4)], 20).is_err());
+    assert_eq!(strip([("origin", 0, 4), ("size", 4, 4), ("shift", 8, 4), ("layer", 12, 4)], 16), Ok(()));
+    assert!(strip([("origin", 0, 4), ("size", 4, 4), ("layer", 8, 4), ("shift", 12, 4)], 16).is_err());
+    assert!(strip([("origin", 0, 4), ("size", 4, 4), ("shift", 8, 2), ("layer", 12, 4)], 16).is_err());
+    assert!(strip([("origin", 0, 4), ("size", 4, 4), ("shift", 8, 4), ("layer", 12, 4)], 20).is_err());
 }

@@ -4,6 +4,7 @@
 #extension GL_EXT_control_flow_attributes : require
 #include "../sprite/blend.glsl"
 #include "../sprite/record.glsl"
+#include "gate.glsl"
 
 // A texel may lie outside 0 to 1, or be brighter than its alpha.
 const bool UNBOUNDED = (FEATURES & 0x1000u) != 0u;
@@ -34,6 +35,8 @@ ivec2 first_pixel;
 bool translucent;
 // A bit for each pixel that has no id yet.
 uint unpicked;
+// A bit for each pixel that no sprite may change.
+uint shut;
 
 // Pixels come in blocks of 2 by 2, and a second block is four rows down.
 ivec2 offset_of(int i) {
@@ -54,11 +57,14 @@ void begin_pixels(ivec2 first) {
     first_pixel = first;
     translucent = true;
     unpicked = 0u;
+    shut = 0u;
     EACH_PIXEL(i) {
-        // A pixel past the target's edge starts out finished, or it would keep its tile going to the end.
-        bool real = all(lessThan(first + offset_of(i), pass.target.extent));
+        // A pixel past the target's edge or outside the mask starts out finished, or it would keep its tile going to the end.
+        ivec2 pixel = first + offset_of(i);
+        bool real = open_gate(i, pixel, all(lessThan(pixel, pass.target.extent)));
         emission[i] = vec4(0.0);
         transmittance[i] = vec4(real);
+        shut |= uint(!real) << i;
         ceiling[i] = vec4(BRIGHTEST);
         lowest[i] = vec3(0.0);
         ids[i] = pass.target.background_id;
@@ -69,7 +75,7 @@ void begin_pixels(ivec2 first) {
 }
 
 bool is_open() {
-    return translucent || unpicked != 0u;
+    return translucent || unpicked != 0u || gate_wants_more();
 }
 
 vec2 point_of(Record record, int i) {
@@ -86,6 +92,7 @@ Paint paint_of(Record record) {
 
 // Puts a sprite's premultiplied `color` behind what pixel `i` has so far.
 void add_behind(Record record, int i, bool covered, vec4 color) {
+    covered = pass_gate(i, record, covered, color.a);
 #ifdef IDS
     uint seeking = has(record, KEY_PICK_THROUGH) ? 0u : unpicked;
     bool picked = covered && (seeking & (1u << i)) != 0u && color.a >= pass.target.threshold;
@@ -141,13 +148,16 @@ void end_sprite() {
 void store_pixels() {
     EACH_PIXEL(i) {
         ivec2 pixel = first_pixel + offset_of(i);
-        vec4 behind = LOAD ? imageLoad(target_color, pixel) : pass.target.background;
+        vec4 behind = LOAD ? load_color(pixel) : pass.target.background;
         vec4 plain = vec4(emission[i].rgb, 1.0 - transmittance[i].a) + transmittance[i].a * behind;
         vec4 blended = min(emission[i] + transmittance[i] * behind, ceiling[i]);
         blended.rgb = HAS_LOWEST ? max(blended.rgb, lowest[i]) : blended.rgb;
-        imageStore(target_color, pixel, BLENDS ? blended : plain);
+        // Only a mask shuts a pixel that is on the target.
+        bool is_masked = (GATES & 1u) != 0u && (shut & (1u << i)) != 0u;
+        store_color(pixel, is_masked ? behind : BLENDS ? blended : plain);
+        close_gate(i, pixel);
 #ifdef IDS
-        if (!LOAD || (unpicked & (1u << i)) == 0u) {
+        if (!LOAD || ((unpicked & (1u << i)) == 0u && !is_masked)) {
             imageStore(target_ids, pixel, ivec4(ids[i]));
         }
 #endif

@@ -7,18 +7,18 @@
 #define LAYER 4
 #include "../sprite/tile_layer.glsl"
 
-layout(local_size_x_id = 3) in;
+layout(local_size_x_id = 5) in;
 
 // How pixels find their texels. A software driver pays for every load in every lane, so there it is quickest to look a
 // cell up once and then sweep its pixels, and quicker still to take four texels at a time from the gather atlas.
-layout(constant_id = 2) const uint LOOKUP = 0u;
+layout(constant_id = 4) const uint LOOKUP = 0u;
 const uint BY_PIXEL = 0u;
 const uint BY_CELL = 1u;
 const uint BY_GATHER = 2u;
 const uint BY_UNSCALED_GATHER = 3u;
 
 // Whether any cell is flipped or transposed.
-layout(constant_id = 4) const bool FLIPS = true;
+layout(constant_id = 6) const bool FLIPS = true;
 
 // It mirrors `LayerConstants` in src/draw/compositor/tile_layer.rs.
 layout(push_constant) uniform Pass {
@@ -62,7 +62,7 @@ Cell look_up(ivec2 site) {
 // `color` is clear for a cell that is not shown.
 void store(ivec2 pixel, Cell cell, vec4 color) {
     color = apply_sprite_finish(finish, color, vec2(0.0), pixel);
-    imageStore(target_color, pixel, over(color, LOAD ? imageLoad(target_color, pixel) : target.background));
+    store_color(pixel, over(color, LOAD ? load_color(pixel) : target.background));
 #ifdef IDS
     bool picked = cell.shown && color.a >= target.threshold;
     if (picked || !LOAD) {

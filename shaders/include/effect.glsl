@@ -1,5 +1,6 @@
 // What the built-in effects share. `Chain::draw` sets the constants.
 #include "ashglow/color.glsl"
+#include "quick_srgb.glsl"
 
 layout(constant_id = 0) const bool SOURCE_IS_LINEAR = false;
 layout(constant_id = 1) const bool TARGET_IS_LINEAR = false;
@@ -20,22 +21,12 @@ vec4 finite(vec4 value) {
     return mix(clamp(value, -GREATEST_HALF, GREATEST_HALF), vec4(0.0), isnan(value));
 }
 
-// From 0 to 1, these two are within a sixteenth of a level of the sRGB curve. On a CPU they are far cheaper than `pow`.
 vec3 source_to_linear(vec3 x) {
-    if (!SOURCE_IS_BYTES) {
-        return SOURCE_IS_LINEAR ? x : to_linear(x);
-    }
-    vec3 curve = 0.0009691 + x * (0.0307019 + x * (0.5378903 + x * (0.60908 + x * (-0.2348842 + x * 0.0562429))));
-    return SOURCE_IS_LINEAR ? x : mix(curve, x * (1.0 / 12.92), lessThanEqual(x, vec3(0.04045)));
+    return SOURCE_IS_LINEAR ? x : SOURCE_IS_BYTES ? quick_to_linear(x) : to_linear(x);
 }
 
 vec3 linear_to_target(vec3 light) {
-    if (!TARGET_IS_BYTES) {
-        return TARGET_IS_LINEAR ? light : to_stored(light);
-    }
-    vec3 x = sqrt(sqrt(min(light, 1.0)));
-    vec3 curve = -0.0644124 + x * (0.1954585 + x * (1.1218528 + x * (-0.3317552 + x * 0.0788563)));
-    return TARGET_IS_LINEAR ? light : mix(curve, light * 12.92, lessThanEqual(light, vec3(0.0031308)));
+    return TARGET_IS_LINEAR ? light : TARGET_IS_BYTES ? quick_to_stored(light) : to_stored(light);
 }
 
 vec4 tap(sampler2D image, vec2 at) {

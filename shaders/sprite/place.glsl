@@ -227,7 +227,7 @@ Record record_of(Instance sprite, TextureRow row, View view, Footprint footprint
     record.flags = (sprite.key & RECORD_FROM_KEY) | (footprint.upright ? RECORD_UPRIGHT : 0u);
     record.tint = sprite.tint;
     record.id = sprite.id;
-    record.scroll = REPEATS ? packUnorm2x16(scroll_of(sprite, footprint)) : 0u;
+    record.scroll = REPEATS ? packUnorm2x16(scroll_of(sprite, footprint)) : sprite.depth;
     record.along_x = vec2(footprint.turn.x, -footprint.turn.y);
     record.along_y = footprint.turn.yx;
     if (is_box(sprite)) {

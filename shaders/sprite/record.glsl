@@ -29,6 +29,8 @@ const uint RECORD_UNSCALED = 1u << 19;
 const uint RECORD_FLIP_X = 1u << 20;
 const uint RECORD_FLIP_Y = 1u << 21;
 const uint RECORD_SHARP = 1u << 22;
+const uint RECORD_STANDALONE = 1u << 24;
+const uint RECORD_REPEATING = 1u << 29;
 // These bits are where an instance's key has them.
 const uint RECORD_FROM_KEY = KEY_HAS_FINISH | KEY_PICK_THROUGH | (7u << KEY_BLEND_SHIFT);
 

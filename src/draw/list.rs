@@ -6,17 +6,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::IVec2;
-use smallvec::SmallVec;
+use glam::{IVec2, Vec2};
 
 use super::resident::{LayerUniforms, Material, SyncedTextures, Textures};
 use super::scene::{Effects, GroupBlend, Mask};
 use super::sprite::{BlendMode, Features, Instance, ShaderView, View};
 use crate::error::ensure;
-use crate::gpu::{
-    Binding, Buffer, BufferSlice, Format, Framebuffer, Image, ImageRegion, Numeric, Sampler, Target, Wrap,
-};
+use crate::gpu::{Binding, Buffer, BufferSlice, Format, Framebuffer, Image, Numeric, Sampler, Target, Wrap};
 use crate::{Color, Extent, Rect, Result};
+
+/// Enough pixels for an anti-aliased edge, and for one that is moved to a whole pixel.
+const EDGE_MARGIN: u32 = 2;
 
 #[derive(Clone)]
 pub(super) struct DrawList<'a> {
@@ -44,6 +44,12 @@ pub(super) struct DrawList<'a> {
 impl DrawList<'_> {
     pub fn extent(&self) -> Extent {
         self.attachments.target.extent()
+    }
+
+    /// The same, for a pass that a later one goes on from. A target may otherwise discard its depth after each.
+    pub fn storing_depth(&self) -> Self {
+        let attachments = Attachments { target: self.attachments.target.storing_depth(), ..self.attachments };
+        Self { attachments, ..self.clone() }
     }
 
     pub fn shader_view(&self, item: &Item) -> ShaderView {
@@ -117,8 +123,6 @@ pub(super) enum Step {
     },
     /// Passes the pixels of one group through its effects, in place.
     Effects { image: Image, pixels: Rect, effects: Effects },
-    /// Keeps what is under some groups, for their blend modes to read.
-    CopyBackdrops { from: Image, to: Image, regions: SmallVec<[ImageRegion; 1]> },
 }
 
 /// Neighbouring items that one path draws in one go.
@@ -158,6 +162,10 @@ impl StencilMask {
         };
         Some(Self { parent, depth, level, values, shape })
     }
+
+    pub fn shows_inside(&self) -> bool {
+        self.values[0] != self.level
+    }
 }
 
 /// Something to draw with one view, one mask and one texture binding.
@@ -173,6 +181,8 @@ pub(super) struct Item {
     /// Added to the number of each of its sprites' finishes, to find that among the list's.
     pub first_finish: u32,
     pub kind: ItemKind,
+    /// Whether it is rasterised even in a composited batch. So are the triangles of any item.
+    pub rasterised: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -226,7 +236,7 @@ pub(super) struct GroupPicture {
     /// They are [`NO_ID_WRITTEN`](Self::NO_ID_WRITTEN) wherever the ids under the group stay.
     pub ids: Option<Image>,
     pub soft_mask: Option<(Mask, Image)>,
-    /// What is under it, if its blend mode reads that.
+    /// Where what is under it is copied to, if its blend mode reads that.
     pub backdrop: Option<Image>,
 }
 
@@ -240,6 +250,8 @@ impl GroupPicture {
 pub(super) struct Texels {
     pub image: Image,
     pub wrap: Wrap,
+    /// Whether the software compositor can mix it with other images, since it has them all in gather atlases.
+    pub gathered: bool,
 }
 
 impl Texels {
@@ -271,6 +283,27 @@ impl<'a> HostInstances<'a> {
             InstanceSource::Device { .. } => &[],
         }
     }
+
+    /// The pixels that an item may change.
+    pub fn pixels_of(&self, item: &'a Item) -> Rect {
+        if let ItemKind::Tiles(tiles) = &item.kind {
+            return tiles.area;
+        }
+        if item.sprites().is_none() || item.on_device().is_some() {
+            return item.view.clip;
+        }
+        let sprites = self.of(item);
+        let overhang = item.overhang(sprites);
+        let region = item.view.widened(overhang).bounds;
+        let visible = sprites.iter().filter(|sprite| sprite.is_drawable() && sprite.touches(region));
+        let widen = |[low, high]: [Vec2; 2], [least, greatest]: [Vec2; 2]| [low.min(least), high.max(greatest)];
+        let Some([least, greatest]) = visible.map(|sprite| sprite.bounds()).reduce(widen) else {
+            return Rect::default();
+        };
+        Rect::touching(item.view.pixels_under([least - overhang, greatest + overhang]))
+            .grown(EDGE_MARGIN)
+            .intersect(item.view.clip)
+    }
 }
 
 impl Item {
@@ -296,6 +329,16 @@ impl Item {
     pub fn overhang(&self, sprites: &[Instance]) -> f32 {
         let Some(material) = self.material().filter(|material| material.margin > 0.0) else { return 0.0 };
         material.overhang(sprites.iter().map(Instance::texel_side).fold(0.0, f32::max), self.view.zoom)
+    }
+
+    /// Whether it has a material under which its sprites are opaque just where they would be without.
+    pub fn occludes_through_material(&self) -> bool {
+        self.material().is_some_and(Material::keeps_alpha)
+    }
+
+    /// How many things a binner deals out for it: its sprites, or itself as a whole if the host has none.
+    pub fn parts(&self) -> usize {
+        if self.on_device().is_some() { 1 } else { self.range().len().max(1) }
     }
 
     /// The range of its instances within their source. That of any other kind is empty.
@@ -344,6 +387,7 @@ impl Item {
             _ => false,
         };
         same_source
+            && !(self.depth_tested || next.depth_tested)
             && own.range.end == others.range.start
             && own.material == others.material
             && (self.view, self.mask, self.first_finish) == (next.view, next.mask, next.first_finish)

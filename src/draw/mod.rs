@@ -37,8 +37,9 @@ mod upload;
 
 mod prepare;
 
-mod compositor;
 mod raster;
+
+mod compositor;
 
 mod picking;
 

@@ -225,6 +225,7 @@ fn sprites_text_and_shapes_mix_in_one_order_and_mask_without_more_draws() {
         };
         let diagonal = |picture: &Picture| [2, 6, 10, 14].map(|at| (picture.color(at, at), picture.id(at, at)));
         let mut commands = Vec::new();
+        gpu.painter.set_path(DrawPath::Raster);
         for count in [1, 50] {
             draw(gpu, [16, 16], |scene| (0..count).for_each(|_| pile(scene)))?;
             let counters = gpu.queue.last_frame().counters();

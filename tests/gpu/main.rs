@@ -21,6 +21,7 @@ mod lifetimes;
 mod masks;
 mod materials;
 mod misuse;
+mod mixed;
 mod multisampling;
 mod one_picture;
 mod order;

@@ -19,13 +19,20 @@ layout(push_constant) uniform Pass {
 #include "../pixels.glsl"
 
 // How these tiles get their texels. Older drivers run both sides of every branch, so each way is a pipeline.
-layout(constant_id = 2) const uint FETCH = 0u;
+layout(constant_id = 4) const uint FETCH = 0u;
 const uint FETCH_BLITS = 0u;
 const uint FETCH_NEAREST = 1u;
 const uint FETCH_LINEAR = 2u;
 const uint FETCH_SAMPLED = 3u;
+const uint FETCH_NONE = 4u;
 // Whether the lanes of a subgroup load a record between them. It needs four or more, which then all stop together.
-layout(constant_id = 3) const bool SHARE_LOADS = false;
+layout(constant_id = 5) const bool SHARE_LOADS = false;
+// Where their sprites' texels may be, and whether any repeat. It mirrors `Class::sources`.
+layout(constant_id = 6) const uint SOURCES = 1u;
+const bool FROM_ATLAS = (SOURCES & 1u) != 0u;
+const bool FROM_STANDALONES = (SOURCES & 2u) != 0u;
+const bool WRAPS = (SOURCES & 4u) != 0u;
+const bool FILTERS = FETCH == FETCH_LINEAR || FETCH == FETCH_SAMPLED;
 
 // A tile's first pixel, the start and the end of its list, and where the records that the list counts from begin.
 // A list of blits is among the records itself.
@@ -35,12 +42,26 @@ layout(binding = 4) readonly buffer Heads {
 layout(binding = 5) readonly buffer Lists {
     uint lists[];
 };
-// See gather_atlas.comp.
-layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlas;
+// See gather_atlas.comp. They are that of the atlas and that of the standalone textures, or whichever is needed. A driver
+// that would run both sides of a branch still loads from only one element of an array.
+layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlases[SOURCES % 4u / 3u + 1u];
 
-// The 2 by 2 texels from `texel` on.
+// The 2 by 2 texels from `texel` on. Robust image access forgives those of a pixel that the sprite does not cover.
 uvec4 gather(Record record, ivec2 texel) {
-    return imageLoad(gather_atlas, ivec3(texel + 1, record.flags & RECORD_LAYER));
+    if (FETCH == FETCH_NONE) {
+        return uvec4(0u);
+    }
+    uint image = uint(FROM_ATLAS && FROM_STANDALONES && has(record, RECORD_STANDALONE));
+    return imageLoad(gather_atlases[image], ivec3(texel + 1, record.flags & RECORD_LAYER));
+}
+
+// A gathered texel, as the target blends it. Bytes need no `pow` for that.
+vec4 decoded(vec4 texel) {
+    // For `add_sampled`, the texels are as they are stored, and shading decodes them.
+    if (!TARGET_IS_LIGHT || !TEXELS_ARE_LIGHT) {
+        return texel;
+    }
+    return vec4(quick_to_linear(texel.rgb / max(texel.a, 1e-6)) * texel.a, texel.a);
 }
 
 uint swapped(SpriteFinish finish, uint texel) {
@@ -76,7 +97,7 @@ void add_blit(uvec4 blit, ivec2 in_tile) {
     SpriteFinish finish = load_sprite_finish(record.tint, record.flags);
     EACH_PIXEL(i) {
         ivec2 column_and_row = ivec2(1, 256) << (in_tile + offset_of(i));
-        vec4 color = shade_texel(unpack_texel(swapped(finish, both[i / 4][i % 4])), paint_of(record), tint, vec2(0.0));
+        vec4 color = shade_texel(decoded(unpack_texel(swapped(finish, both[i / 4][i % 4]))), paint_of(record), tint, vec2(0.0));
         add_finished(record, finish, i, (~blit.x & (column_and_row.x | column_and_row.y)) == 0u, vec2(0.0), color);
     }
 }
@@ -85,29 +106,41 @@ void add_blit(uvec4 blit, ivec2 in_tile) {
 //
 // A float from 4096 to 8192 holds a texel coordinate in its low 23 bits, 11 of them a fraction. Adding 4096 is
 // therefore a conversion to fixed point, and several times as fast as the driver's own.
-void add_scaled(Record record) {
+void add_scaled(Record record, uint at) {
     const float TO_FIXED = 4096.0;
     const int FRACTION_BITS = 11;
-    bool linear = FETCH == FETCH_LINEAR && !(NEAREST && has(record, RECORD_NEAREST));
-    ivec2 first = floatBitsToInt(TO_FIXED) + (unpack_pair(record.source) << FRACTION_BITS);
-    ivec2 last = first + ((unpack_pair(record.source_size) - 1) << FRACTION_BITS);
+    bool linear = FILTERS && !(NEAREST && has(record, RECORD_NEAREST));
+    bool wraps = WRAPS && has(record, RECORD_REPEATING);
+    // Positions count from the corner of the source rectangle, or of the period.
+    ivec2 first = ivec2(floatBitsToInt(TO_FIXED));
+    ivec2 size = unpack_pair(record.source_size);
+    ivec2 last = first + (size << FRACTION_BITS) - (wraps ? 1 : 1 << FRACTION_BITS);
+    ivec2 to_texel = unpack_pair(record.source) - (first >> FRACTION_BITS);
+    vec2 start = wraps ? vec2(records[at + 4u].xy) + 0.5 : vec2(TO_FIXED);
+    vec2 center = wraps ? record.half_size + unpackUnorm2x16(record.scroll) : record.half_size;
     Paint paint = paint_of(record);
+    paint.center = wraps ? center : paint.center;
     // The filter measures from texel centres, and rounds its fractions to the nearest 256th.
-    vec2 filter_center = intBitsToFloat(first) + record.half_size - (0.5 - 1.0 / 512.0);
-    Paint shifted = Paint(intBitsToFloat(ivec4(first, last)), record.half_size, PAINT_NEAREST, 0u, 0.0, vec2(1.0));
+    vec2 filter_center = floor(start) + center - (0.5 - 1.0 / 512.0);
+    Paint from_start = Paint(start.xyxy, center, PAINT_NEAREST, 0u, 0.0, vec2(1.0));
+    Paint limits = Paint(intBitsToFloat(ivec4(first, last)), center, PAINT_NEAREST, 0u, 0.0, vec2(1.0));
     vec4 tint = unpack_tint(record.tint, record.flags);
     SpriteFinish finish = load_sprite_finish(record.tint, record.flags);
     EACH_PIXEL(i) {
         vec2 point = point_of(record, i);
-        vec2 position = linear ? filter_center + sharpened_point(paint, point) : nearest_texel_center(shifted, point);
-        ivec2 fixed_point = floatBitsToInt(clamp_to_source_texels(shifted, position));
-        uvec4 four = gather(record, (fixed_point >> FRACTION_BITS) & 0xfff);
+        vec2 position = linear ? filter_center + sharpened_point(paint, point) : nearest_texel_center(from_start, point);
+        if (wraps) {
+            position -= size * floor(position * (1.0 / size)) + (linear ? 0.0 : 0.5);
+            position += TO_FIXED;
+        }
+        ivec2 fixed_point = floatBitsToInt(clamp_to_source_texels(limits, position));
+        uvec4 four = gather(record, (fixed_point >> FRACTION_BITS) + to_texel);
         four.x = swapped(finish, four.x);
-        if (FETCH == FETCH_LINEAR) {
+        if (FILTERS) {
             four.yzw = uvec3(swapped(finish, four.y), swapped(finish, four.z), swapped(finish, four.w));
         }
         uvec2 fraction = (fixed_point >> (FRACTION_BITS - 8)) & 0xff;
-        vec4 texel = FETCH == FETCH_LINEAR ? filter_linear(four, fraction) : unpack_texel(four.x);
+        vec4 texel = decoded(FILTERS ? filter_linear(four, fraction) : unpack_texel(four.x));
         add_finished(record, finish, i, covers_pixel(record, i, point), point, shade_texel(texel, paint, tint, point));
     }
 }
@@ -142,10 +175,14 @@ void main() {
         do {
             if (FETCH == FETCH_BLITS) {
                 add_blit(records[at], in_tile);
-            } else if (FETCH == FETCH_SAMPLED) {
-                add_sampled(load_whole(head.w + lists[at]));
             } else {
-                add_scaled(load_whole(head.w + lists[at]));
+                uint number = head.w + lists[at];
+                Record record = load_whole(number);
+                if (FETCH == FETCH_SAMPLED && !(FROM_STANDALONES && has(record, RECORD_STANDALONE))) {
+                    add_sampled(record);
+                } else {
+                    add_scaled(record, number);
+                }
             }
             end_sprite();
             at++;

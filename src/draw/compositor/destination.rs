@@ -5,16 +5,24 @@ use glam::Vec2;
 use half::f16;
 use smallvec::SmallVec;
 
+use super::gate::Gate;
 use crate::draw::list::{DrawList, Item, Texels};
+use crate::draw::raster::Rasterizer;
 use crate::draw::sprite::{Features, View};
 use crate::gpu::{Binding, Clear, ComputeDesc, ComputePipelineDesc, Dispatch, Format, Frame, Image, Shader, Use};
 use crate::{Color, Result};
 
-/// Where shaders/compositor/target.glsl has the table of finishes.
+/// Where shaders/compositor/target.glsl has the table of finishes. The gate's bindings follow it.
 const FINISHES_BINDING: usize = 8;
 
 /// The variant of a shader that suits a [`Destination`]. build.rs lists them.
 macro_rules! shader_for {
+    ($destination:expr, $path:literal, with gates) => {
+        match $destination.gate.gates.is_empty() {
+            true => shader_for!($destination, $path),
+            false => shader_for!($destination, $path, "+GATED"),
+        }
+    };
     ($destination:expr, $path:literal) => {
         match $destination.features.contains($crate::draw::sprite::Features::FINISHED_SPRITES) {
             true => shader_for!($destination, $path, ""),
@@ -42,14 +50,16 @@ pub(super) struct TargetConstants {
     background_id: i32,
     threshold: f32,
     slack: f32,
-    padding: u32,
+    stencil_level: u32,
+    depth_tolerance: f32,
+    padding: [u32; 3],
 }
 
 /// One dispatch that draws, less what its destination adds.
 pub(super) struct Shading<'a> {
     pub shader: &'a Shader,
     pub features: Features,
-    /// The specialization constants from number 2 on.
+    /// The specialization constants from number 4 on.
     pub constants: &'a [u32],
     /// The bindings from number 3 on, and their uses.
     pub bindings: &'a [Binding<'a>],
@@ -59,9 +69,11 @@ pub(super) struct Shading<'a> {
 }
 
 /// Where one batch is drawn, and with what texture.
+#[derive(Clone, Copy)]
 pub(super) struct Destination<'a> {
     pub list: &'a DrawList<'a>,
-    /// Those of all the batch's items.
+    pub gate: &'a Gate,
+    /// Those of all the items that are composited.
     pub features: Features,
     color: &'a Image,
     texels: &'a Texels,
@@ -70,22 +82,26 @@ pub(super) struct Destination<'a> {
 }
 
 impl<'a> Destination<'a> {
-    /// There must be an item, and all must have one image.
-    pub fn new(list: &'a DrawList<'a>, items: &'a [Item], background: Option<Color>) -> Self {
+    /// There must be an item. All that are composited and not gathered must have one image.
+    pub fn new(list: &'a DrawList<'a>, items: &'a [Item], gate: &'a Gate, background: Option<Color>) -> Self {
         let color = &list.attachments.target.colors()[0];
-        // Rounded here, so that a tile that is cleared and a tile that is stored cannot round differently.
-        let round = |value: f32| match color.format() {
-            Format::Rgba16Float => f16::from_f32(value).to_f32(),
-            _ => (value.clamp(0.0, 1.0) * 255.0).round() / 255.0,
-        };
-        let background = background.map(|back| if color.is_linear_light() { back.to_linear() } else { back });
-        Self {
-            list,
-            features: items.iter().map(|item| item.features).collect(),
-            color,
-            texels: &items[0].texels,
-            background: background.map(|back| back.premultiplied().map(round)),
-        }
+        let background = background.map(|back| as_stored(back, color));
+        let own = items.iter().filter(|item| !item.rasterised);
+        // What is gathered needs no sampler, but for the atlas's later pages.
+        let sampled = own.clone().find(|item| !item.texels.gathered || item.texels.image == list.synced.atlas);
+        let texels = &sampled.or(own.clone().next()).unwrap_or(&items[0]).texels;
+        let features = own.map(|item| item.features).collect::<Features>() - Features::TRIANGLES;
+        Self { list, gate, features, color, texels, background }
+    }
+
+    /// The same, for some of its items that have one image.
+    pub fn sampling(&self, items: &'a [Item]) -> Self {
+        Self { background: self.background, ..Self::new(self.list, items, self.gate, None) }
+    }
+
+    /// Rasterises some of the batch, over what the target holds.
+    pub fn rasterise(&self, frame: &mut Frame<'_>, rasterizer: &mut Rasterizer, items: &[Item]) -> Result<()> {
+        rasterizer.draw_within(frame, &self.list.storing_depth(), items, self.gate.mask)
     }
 
     pub fn has_half_floats(&self) -> bool {
@@ -134,7 +150,9 @@ impl<'a> Destination<'a> {
             },
             threshold: self.list.threshold,
             slack: View::slack(extent),
-            padding: 0,
+            stencil_level: self.gate.level.into(),
+            depth_tolerance: self.gate.depth_tolerance(),
+            padding: [0; 3],
         }
     }
 
@@ -142,21 +160,41 @@ impl<'a> Destination<'a> {
     pub fn dispatch(&self, frame: &mut Frame<'_>, shading: &Shading<'_>) -> Result<()> {
         let Shading { shader, features, push, groups: [x, y], .. } = *shading;
         // Sprites were snapped as they were placed, and a tile is no box.
-        let own = [(features - Features::HOST_ONLY - Features::SNAPPED_BOXES).bits(), (!self.has_background()).into()];
+        let features = features - Features::HOST_ONLY - Features::SNAPPED_BOXES;
+        let encodes = self.color.format() == Format::Rgba8Srgb;
+        let own = [features.bits(), (!self.has_background()).into(), encodes.into(), self.gate.gates.bits()];
         let constants: SmallVec<[u32; 8]> = own.iter().chain(shading.constants).copied().collect();
         let pipeline =
             frame.compute_pipeline(&ComputePipelineDesc { label: shader.label(), shader, constants: &constants })?;
 
         let ids = self.list.attachments.ids();
         let own = [self.color.storage(), ids.map_or(Binding::None, Image::storage), self.texels.binding(self.features)];
-        let mut bindings: SmallVec<[_; 12]> = own.iter().chain(shading.bindings).copied().collect();
+        let mut bindings: SmallVec<[_; 16]> = own.iter().chain(shading.bindings).copied().collect();
         bindings.resize(FINISHES_BINDING, Binding::None);
         bindings.push(self.list.finishes_binding());
+        bindings.extend(self.gate.bindings());
         let own = [Use::write(self.color), Use::sampled(&self.texels.image), Use::read(&self.list.synced.table)];
-        let own = own.into_iter().chain(ids.map(Use::write));
-        let uses: SmallVec<[_; 8]> = own.chain(shading.uses.iter().copied()).collect();
+        let own = own.into_iter().chain(ids.map(Use::write)).chain(self.gate.uses());
+        let uses: SmallVec<[_; 12]> = own.chain(shading.uses.iter().copied()).collect();
         let dispatch = Dispatch { bindings: &bindings, push, ..Dispatch::groups(x, y, 1) };
         frame.compute(&ComputeDesc { name: "composite", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))
+    }
+}
+
+/// A background as shaders read it back from `image`, so that a tile that is cleared and a tile that is stored cannot
+/// round differently.
+fn as_stored(background: Color, image: &Image) -> [f32; 4] {
+    let color = if image.is_linear_light() { background.to_linear() } else { background }.premultiplied();
+    let to_byte = |value: f32| (value.clamp(0.0, 1.0) * 255.0).round() / 255.0;
+    match image.format() {
+        Format::Rgba16Float => color.map(|value| f16::from_f32(value).to_f32()),
+        Format::Rgba8Srgb => {
+            let [r, g, b, a] = color;
+            let Color { r, g, b, .. } = Color::from_linear(Color::rgb(r, g, b));
+            let Color { r, g, b, .. } = Color::rgb(to_byte(r), to_byte(g), to_byte(b)).to_linear();
+            [r, g, b, to_byte(a)]
+        }
+        _ => color.map(to_byte),
     }
 }
 
@@ -169,5 +207,5 @@ pub(super) fn turns_per_pixel(features: Features) -> u32 {
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     TargetConstants is "TargetConstants" in "compositor/gpu/composite.comp":
-    background, extent, texel_size, background_id, threshold, slack, padding
+    background, extent, texel_size, background_id, threshold, slack, stencil_level, depth_tolerance, padding
 }

@@ -5,6 +5,7 @@
 //! on the host's own cores, on the host. Both make the same records of them, and hand those to the same shading.
 
 mod destination;
+mod gate;
 mod gpu;
 mod record;
 mod software;
@@ -14,18 +15,22 @@ mod tile_layer;
 mod tests;
 
 use self::destination::Destination;
+use self::gate::GateImages;
 use self::gpu::GpuCompositor;
 use self::record::LARGEST_TARGET;
 use self::software::SoftwareCompositor;
 use super::list::{Attachments, DrawList, Item};
-use super::resident::Textures;
+use super::raster::Rasterizer;
+use super::resident::{TextureWrite, Textures};
+use super::sprite::Features;
+use crate::Result;
 use crate::gpu::{Format, Frame, Image, ImageDesc, ImageKind, ImageUsage};
-use crate::{Color, Rect, Result};
 
 #[derive(Default)]
 pub(super) struct Compositor {
     gpu: GpuCompositor,
     software: SoftwareCompositor,
+    gate_images: GateImages,
 }
 
 impl Compositor {
@@ -35,13 +40,16 @@ impl Compositor {
         let mut written = attachments.color.into_iter().chain(attachments.ids());
         attachments.target.samples() == 1
             && extent.width.max(extent.height) <= LARGEST_TARGET
-            && attachments.color.is_some_and(|color| matches!(color.format(), Format::Rgba8 | Format::Rgba16Float))
+            && attachments
+                .color
+                .is_some_and(|color| matches!(color.format(), Format::Rgba8 | Format::Rgba8Srgb | Format::Rgba16Float))
             && written.all(is_storage_picture)
     }
 
     /// Follows the changes to the textures. It must be told after every sync, whether or not it then draws.
-    pub fn observe(&mut self, frame: &Frame<'_>, textures: &Textures, atlas: &Image, atlas_writes: Vec<(Rect, u32)>) {
-        self.software.observe(frame, textures, atlas, atlas_writes);
+    pub fn observe(&mut self, frame: &Frame<'_>, textures: &Textures, atlas: &Image, writes: &[TextureWrite]) {
+        self.software.observe(frame, textures, atlas, writes);
+        self.gate_images.trim(frame);
     }
 
     /// Frees the memory that follows the size of a scene.
@@ -50,41 +58,84 @@ impl Compositor {
         self.software.free_scratch();
     }
 
-    /// Draws the items of one composited batch, after clearing the target if there is a `background`.
+    /// Draws the items of one composited batch, after clearing the target if the list has a background.
     pub fn draw(
         &mut self,
         frame: &mut Frame<'_>,
         list: &DrawList<'_>,
         items: &[Item],
-        mut background: Option<Color>,
+        rasterizer: &mut Rasterizer,
     ) -> Result<()> {
-        if items.iter().all(|item| item.tiles().is_none()) {
-            return self.draw_sprites(frame, Destination::new(list, items, background), items);
+        let mut background = list.background;
+        let gate = self.gate_images.gate(frame, list, items, background.is_some())?;
+        if items[0].tiles().is_some() && !items[0].rasterised {
+            for (item, tiles) in items.iter().filter_map(|item| Some((item, item.tiles()?))) {
+                let destination = Destination::new(list, std::slice::from_ref(item), &gate, background.take());
+                tile_layer::draw(frame, destination, item, tiles, &mut self.software.gather_atlas)?;
+            }
+            return Ok(());
         }
-        for (item, tiles) in items.iter().filter_map(|item| Some((item, item.tiles()?))) {
-            let destination = Destination::new(list, std::slice::from_ref(item), background.take());
-            tile_layer::draw(frame, destination, item, tiles, &mut self.software.gather_atlas)?;
-        }
-        Ok(())
+        self.draw_sprites(frame, Destination::new(list, items, &gate, background), items, rasterizer)?;
+        gate.close(frame, list)?;
+        // Its passes kept the depth for one another.
+        let target = list.attachments.target;
+        target.depth().filter(|_| target.discards_depth()).map_or(Ok(()), |depth| frame.reset(depth))
     }
 
-    fn draw_sprites(&mut self, frame: &mut Frame<'_>, mut destination: Destination<'_>, items: &[Item]) -> Result<()> {
-        let on_host = frame.device().quirks().bins_on_host && items.iter().all(|item| item.on_device().is_none());
-        if !on_host {
+    fn draw_sprites(
+        &mut self,
+        frame: &mut Frame<'_>,
+        mut destination: Destination<'_>,
+        items: &[Item],
+        rasterizer: &mut Rasterizer,
+    ) -> Result<()> {
+        let Destination { list, gate, .. } = destination;
+        let is_on_device = |item: &Item| !item.rasterised && item.on_device().is_some();
+        if !frame.device().quirks().bins_on_host || items.iter().any(is_on_device) {
             destination.clear_unstored(frame)?;
-            return self.gpu.draw(frame, &mut destination, items, usize::MAX);
+            gate.open(frame, list, rasterizer)?;
+            return self.gpu.draw(frame, &mut destination, items);
         }
-        // The host's lists grow with the sprites. Those that they have no room for are behind the rest, and come first.
         let left_over = self.software.bin(frame, &destination, items)?;
-        if left_over > 0 {
-            destination.clear_unstored(frame)?;
-            self.gpu.draw(frame, &mut destination, items, left_over)?;
-        } else if self.software.stores_every_pixel(destination.list.extent()) {
+        if left_over == 0 && self.software.stores_every_pixel(list.extent()) {
             destination.clear_unstored(frame)?;
         } else {
             destination.clear_all(frame)?;
         }
-        self.software.draw(frame, &mut destination)
+        gate.open(frame, list, rasterizer)?;
+        if left_over > 0 {
+            destination.forget_background();
+            self.draw_left_over(frame, &destination, items, left_over, rasterizer)?;
+        }
+        self.software.draw(frame, &mut destination, items, rasterizer)
+    }
+
+    /// The host's lists grow with the sprites. This draws the first `parts` of `items`, for which they had no room.
+    fn draw_left_over(
+        &mut self,
+        frame: &mut Frame<'_>,
+        destination: &Destination<'_>,
+        items: &[Item],
+        mut parts: usize,
+        rasterizer: &mut Rasterizer,
+    ) -> Result<()> {
+        let left_of = |item: &Item| {
+            let own = parts.min(item.parts());
+            parts -= own;
+            let start = item.range().start;
+            (own > 0).then(|| {
+                if own < item.parts() { item.with_range(start..start + own, item.features) } else { item.clone() }
+            })
+        };
+        let items: Vec<Item> = items.iter().map_while(left_of).collect();
+        let image_of = |item: &Item| {
+            let is_rasterised = item.rasterised || item.features.contains(Features::TRIANGLES);
+            (!is_rasterised).then(|| item.texels.image.clone())
+        };
+        items.chunk_by(|a, b| image_of(a) == image_of(b)).try_for_each(|alike| match image_of(&alike[0]) {
+            Some(_) => self.gpu.draw(frame, &mut destination.sampling(alike), alike),
+            None => destination.rasterise(frame, rasterizer, alike),
+        })
     }
 }
 

@@ -23,7 +23,8 @@ pub(super) struct Record {
     pub source_size: u32,
     pub tint: [u8; 4],
     pub id: i32,
-    /// The fractions of a texel by which a repeating texture is scrolled, as two 16-bit shares.
+    /// The fractions of a texel by which a repeating texture is scrolled, as two 16-bit shares. Any other sprite has
+    /// the bits of its depth here.
     pub scroll: u32,
     /// How a point on the sprite changes from one pixel to the next.
     pub along_x: Vec2,
@@ -45,6 +46,10 @@ impl Record {
     pub const FLIP_X: u32 = 1 << 20;
     pub const FLIP_Y: u32 = 1 << 21;
     pub const SHARP: u32 = 1 << 22;
+    /// Its texels are in the gather atlas of standalone textures. Only the host makes such records.
+    pub const STANDALONE: u32 = 1 << 24;
+    /// `source` and `source_size` are one period of its texture there. A fifth vector says where it starts in that.
+    pub const REPEATING: u32 = 1 << 29;
     /// These bits are where an instance's key has them.
     pub const FROM_KEY: u32 = Instance::HAS_FINISH | Instance::PICK_THROUGH | Instance::BLEND;
 

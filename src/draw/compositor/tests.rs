@@ -67,7 +67,7 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
     let textures = store
         .add_all([TextureDesc::NEAREST, TextureDesc::default(), TextureDesc::SHARP].map(|desc| (&bitmap, desc)))?;
     let mut tables = AlphaTables::default();
-    tables.build_missing(&store);
+    tables.update(&store);
 
     let mut rng = Rng::with_seed(11);
     let mut seen = [0; 3];
@@ -87,7 +87,8 @@ fn the_host_places_sprites_exactly_as_the_shader_does() -> Result<()> {
             view,
             mask: None,
             depth_tested: false,
-            texels: Texels { image: synced.atlas.clone(), wrap: Wrap::Clamp },
+            texels: Texels { image: synced.atlas.clone(), wrap: Wrap::Clamp, gathered: true },
+            rasterised: false,
             features: view.features(Features::BOXES),
             first_finish: 0,
             kind: ItemKind::Sprites(Sprites { source, range: 0..COUNT, material: None }),
@@ -162,6 +163,8 @@ fn shaders_have_the_hosts_constants() {
         ("RECORD_UNSCALED", Record::UNSCALED),
         ("RECORD_FLIP_X", Record::FLIP_X),
         ("RECORD_FLIP_Y", Record::FLIP_Y),
+        ("RECORD_STANDALONE", Record::STANDALONE),
+        ("RECORD_REPEATING", Record::REPEATING),
         ("RECORD_SHARP", Record::SHARP),
         ("FLIP_X", Tile::FLIP_X.0),
         ("FLIP_Y", Tile::FLIP_Y.0),

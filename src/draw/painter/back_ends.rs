@@ -27,13 +27,9 @@ impl BackEnds {
         let last_tested = list.items.iter().rposition(|item| item.depth_tested);
         list.steps.iter().try_for_each(|step| match step {
             Step::Draw { batch, offscreen: None, is_first } => {
-                // A target may discard its depth after each pass, and a later one goes on from it.
-                let mut attachments = list.attachments;
-                if last_tested.is_some_and(|last| last >= batch.items.end) {
-                    attachments.target = attachments.target.storing_depth();
-                }
-                let background = list.background.filter(|_| *is_first);
-                self.draw_batch(frame, &DrawList { attachments, background, ..list.clone() }, batch)
+                let is_tested_later = last_tested.is_some_and(|last| last >= batch.items.end);
+                let own = if is_tested_later { list.storing_depth() } else { list.clone() };
+                self.draw_batch(frame, &DrawList { background: list.background.filter(|_| *is_first), ..own }, batch)
             }
             Step::Draw { batch, offscreen: Some(offscreen), is_first } => {
                 let attachments = Attachments::of((&**offscreen).into())?;
@@ -44,16 +40,13 @@ impl BackEnds {
             Step::Effects { image, pixels, effects } => {
                 frame.scope(list.name, |frame| self.apply(frame, effects, image, *pixels))
             }
-            Step::CopyBackdrops { from, to, regions } => {
-                frame.scope(list.name, |frame| frame.copy_image_regions(from, to, regions))
-            }
         })
     }
 
     fn draw_batch(&mut self, frame: &mut Frame<'_>, list: &DrawList<'_>, batch: &Batch) -> Result<()> {
         let items = &list.items[batch.items.clone()];
         if batch.composited {
-            frame.scope(list.name, |frame| self.compositor.draw(frame, list, items, list.background))
+            frame.scope(list.name, |frame| self.compositor.draw(frame, list, items, &mut self.rasterizer))
         } else {
             self.rasterizer.draw(frame, list, items, list.background)
         }

@@ -102,8 +102,8 @@ impl Painter {
         scene.check()?;
         let instances = self.glyph_keys.resolve(&mut self.textures, scene, request.attachments.target.extent())?;
         let synced = self.textures.sync(frame)?;
-        let atlas_writes = self.textures.take_atlas_writes();
-        self.back_ends.compositor.observe(frame, &self.textures, &synced.atlas, atlas_writes);
+        let writes = self.textures.take_writes();
+        self.back_ends.compositor.observe(frame, &self.textures, &synced.atlas, &writes);
 
         let uploaded_before = frame.log().counters().bytes_uploaded;
         let list = self.preparer.prepare(frame, &self.textures, synced, scene, instances, request);

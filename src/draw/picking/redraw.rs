@@ -65,8 +65,7 @@ impl<'a> Redrawer<'a> {
         let Some(mask) = mask else { return Ok((self.scratch(frame, Format::R8Uint, Extent::new(1, 1))?, 0)) };
         let stencil = self.scratch(frame, Format::DepthStencil, self.list.extent())?;
         if self.mask.replace(mask) != Some(mask) {
-            let list = DrawList { attachments: Attachments::of((&stencil).into())?, ..self.list.clone() };
-            self.rasterizer.draw_mask(frame, &list, mask)?;
+            self.rasterizer.draw_mask(frame, self.list, &stencil, mask, stencil.extent().rect())?;
         }
         Ok((stencil, u32::from(self.list.masks[mask].level) + 1))
     }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
-
 use super::finishes::FinishTable;
 use super::retained::{RetainedCuller, Visit};
 use super::sort::Run;
@@ -140,7 +138,7 @@ impl ItemWriter<'_> {
         ensure!(own, ForeignResource, "this map is another device's; make it on this");
         let cells = layer.cells.lock().sync(frame)?[0].clone();
         let rows = layer.tiles.lock().sync(frame)?[0].clone();
-        let area = pixels_touching(self.view.pixels_under(layer.bounds));
+        let area = Rect::touching(self.view.pixels_under(layer.bounds));
         if area.is_empty() {
             return Ok(());
         }
@@ -174,24 +172,19 @@ impl ItemWriter<'_> {
             key => self.context.textures.standalone(key),
         };
         let Some((image, wrap)) = home else { return Ok(()) };
+        let gathered = binding == Texture::ATLAS || self.context.textures.is_gathered(binding);
         let of_camera = self.view.features(features);
         try_reserve(self.items, 1, "a scene's draws")?;
         self.items.push(Item {
             view: self.view,
             mask: self.mask,
             depth_tested: self.depth_tested,
-            texels: Texels { image: image.clone(), wrap },
+            texels: Texels { image: image.clone(), wrap, gathered },
             features: features | of_camera | self.context.features,
             first_finish: self.first_finish,
             kind,
+            rasterised: false,
         });
         Ok(())
     }
-}
-
-/// The pixels that any part of a rectangle lies in.
-pub(super) fn pixels_touching([least, greatest]: [Vec2; 2]) -> Rect {
-    let first = least.floor();
-    let size = greatest.ceil() - first;
-    Rect::new(first.x as i32, first.y as i32, size.x as u32, size.y as u32)
 }

@@ -10,18 +10,16 @@ use glam::IVec2;
 use super::offscreen::{OffscreenKind, OffscreenPool, longest_side, pack};
 use super::route::{Policy, Router};
 use super::tree::{Child, Node, Tree};
-use crate::draw::list::{Attachments, Batch, GroupPicture, HostInstances, Item, ItemKind, Step, Texels};
+use crate::draw::list::{Attachments, Batch, GroupPicture, Item, ItemKind, Step, Texels};
 use crate::draw::scene::{GroupNode, Scene};
 use crate::draw::sprite::{Camera, Features, View};
-use crate::gpu::{Format, Frame, Framebuffer, Image, ImageRegion, Wrap};
+use crate::gpu::{Format, Frame, Framebuffer, Image, Wrap};
 use crate::{Extent, Rect, Result};
 
 /// Groups may always share an image of so many pixels, however small the target is.
 const LEAST_BUDGET: u64 = 1 << 20;
 /// The sides of an effect's picture are multiples of this, so that a group that moves needs no new images.
 const EFFECT_STEP: u32 = 32;
-/// The most groups whose backdrops are copied together. Each is compared with all the others.
-const MOST_SHARED_BACKDROPS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Planner {
@@ -40,7 +38,6 @@ pub(super) struct Setting<'a, 'f> {
     pub frame: &'a Frame<'f>,
     pub scene: &'a Scene,
     pub attachments: Attachments<'a>,
-    pub instances: HostInstances<'a>,
     pub policy: Policy<'a>,
 }
 
@@ -110,7 +107,7 @@ impl Planner {
                 self.pending.extend(items.by_ref().take(child.position - position));
                 position = child.position;
                 let to_texel = cell.corner() - tree.groups[child.group].area.corner() - shift;
-                self.show_group(setting, &mut surface, &sheets, child, to_texel)?;
+                self.show_group(setting, &surface, &sheets, child, to_texel);
             }
             // The steps that show them come before any that could take these again.
             let taken = [Some(&sheets.pictures), sheets.soft_masks.as_ref(), sheets.backdrops.as_ref()];
@@ -184,17 +181,14 @@ impl Planner {
     fn show_group(
         &mut self,
         setting: &Setting<'_, '_>,
-        surface: &mut Surface,
+        surface: &Surface,
         sheets: &Sheets,
         child: Child,
         to_texel: IVec2,
-    ) -> Result<()> {
+    ) {
         let GroupNode { style, soft_mask, .. } = &setting.scene.groups[child.group];
         let color_of = |sheet: &Arc<Framebuffer>| sheet.colors()[0].clone();
         let backdrop = sheets.backdrops.as_ref().filter(|_| style.blend.reads_backdrop()).map(color_of);
-        if let Some(backdrop) = &backdrop {
-            self.copy_backdrop(setting, surface, backdrop, child.shown, to_texel)?;
-        }
         let picture = GroupPicture {
             to_texel,
             opacity: style.opacity,
@@ -208,39 +202,12 @@ impl Planner {
             view,
             mask: child.mask,
             depth_tested: false,
-            texels: Texels { image: color_of(&sheets.pictures), wrap: Wrap::Clamp },
+            texels: Texels { image: color_of(&sheets.pictures), wrap: Wrap::Clamp, gathered: false },
             features: Features::TRANSLUCENT,
             first_finish: 0,
             kind: ItemKind::Group(picture),
+            rasterised: true,
         }));
-        Ok(())
-    }
-
-    /// Has these pixels of the surface copied to `to`, as they are after the pending items.
-    fn copy_backdrop(
-        &mut self,
-        setting: &Setting<'_, '_>,
-        surface: &mut Surface,
-        to: &Image,
-        pixels: Rect,
-        to_texel: IVec2,
-    ) -> Result<()> {
-        let region = ImageRegion { from: pixels, from_layer: 0, to: (pixels.corner() + to_texel).into(), to_layer: 0 };
-        // If nothing since the last copy touches them, that one can take these too, and the pass goes on.
-        let leaves_alone = |item: &Item| item.view.clip.intersect(pixels).is_empty();
-        if let Some(Step::CopyBackdrops { regions, .. }) = self.steps.last_mut()
-            && self.pending.len() < MOST_SHARED_BACKDROPS
-            && self.pending.iter().all(leaves_alone)
-        {
-            regions.push(region);
-            return Ok(());
-        }
-        if surface.is_untouched || !self.pending.is_empty() {
-            self.flush(setting, surface)?;
-        }
-        let from = surface.color(setting).cloned();
-        self.steps.extend(from.map(|from| Step::CopyBackdrops { from, to: to.clone(), regions: [region].into() }));
-        Ok(())
     }
 
     fn flush_unless_empty(&mut self, setting: &Setting<'_, '_>, surface: &mut Surface) -> Result<()> {
@@ -250,8 +217,9 @@ impl Planner {
     /// Routes the pending items, and adds a step for each of their batches.
     fn flush(&mut self, setting: &Setting<'_, '_>, surface: &mut Surface) -> Result<()> {
         let clears = surface.is_untouched && (surface.offscreen.is_some() || setting.scene.background.is_some());
-        let policy = Policy { target: surface.extent(setting), ..setting.policy };
-        self.router.route(&mut self.pending, setting.instances, &policy, clears)?;
+        let reads_depth_stencil = surface.offscreen.is_some() || setting.policy.reads_depth_stencil;
+        let policy = Policy { target: surface.extent(setting), reads_depth_stencil, ..setting.policy };
+        self.router.route(&mut self.pending, &policy, clears)?;
         let first = self.items.len();
         self.items.append(&mut self.router.items);
         for batch in &self.router.batches {

@@ -15,13 +15,13 @@ use crate::draw::sprite::{BlendMode, Features, Instance, Shape};
 const MOST_ERROR: u32 = 6;
 
 /// Whether rasterising `items` could give a picture more than three levels from the compositor's.
-pub(super) fn rounding_would_show(
-    items: &[Item],
-    instances: HostInstances<'_>,
+pub(super) fn rounding_would_show<'a>(
+    items: impl Iterator<Item = &'a Item> + Clone,
+    instances: HostInstances<'a>,
     textures: &Textures,
     overlap: &mut Overlap,
 ) -> bool {
-    let mixing = items.iter().filter(|item| item.features.may_mix());
+    let mixing = items.filter(|item| item.features.may_mix());
     if mixing.clone().map(|item| item.range().len()).sum::<usize>() < 3 {
         return false;
     }
@@ -29,7 +29,7 @@ pub(super) fn rounding_would_show(
         return true;
     }
     let blended = mixing.flat_map(|item| {
-        let drawable = instances.of(item).iter().filter(|sprite| sprite.is_drawable());
+        let drawable = instances.of(item).iter().filter(|sprite| sprite.is_drawable() && !sprite.is_triangle());
         drawable.flat_map(|sprite| {
             let parts = blended_parts(sprite, item, textures).into_iter();
             parts.map(|part| (item.view.pixels_under(part), error_of(sprite)))

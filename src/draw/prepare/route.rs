@@ -6,7 +6,7 @@ use super::overlap::Overlap;
 use super::rounding::rounding_would_show;
 use crate::draw::list::{Batch, HostInstances, InstanceSource, Item, ItemKind};
 use crate::draw::resident::{LayerFlags, Textures};
-use crate::draw::sprite::{BlendMode, Features};
+use crate::draw::sprite::{BlendMode, Features, Instance};
 use crate::gpu::Quirks;
 use crate::gpu::host_memory::try_reserve;
 use crate::{Extent, Result};
@@ -24,19 +24,23 @@ pub enum DrawPath {
     Raster,
     /// A compute shader that takes each tile's sprites from front to back, and stops once the tile is opaque.
     ///
-    /// What it cannot do is still rasterised, in order: triangles, materials, masks, depth, repeating
-    /// textures, and targets that are multisampled or not [`Rgba8`](crate::gpu::Format::Rgba8) or
+    /// What it cannot do is still rasterised, in order: triangles, materials, the pictures of groups, and targets that
+    /// are multisampled or not [`Rgba8`](crate::gpu::Format::Rgba8), [`Rgba8Srgb`](crate::gpu::Format::Rgba8Srgb) or
     /// [`Rgba16Float`](crate::gpu::Format::Rgba16Float).
     Compute,
 }
 
 /// All that the choice depends on, besides the items.
+#[derive(Clone, Copy)]
 pub(super) struct Policy<'a> {
     /// It is `Raster` if the compositor cannot write the target.
     pub path: DrawPath,
     pub quirks: Quirks,
     pub target: Extent,
+    /// Whether shaders can read the target's depth and stencil.
+    pub reads_depth_stencil: bool,
     pub textures: &'a Textures,
+    pub instances: HostInstances<'a>,
 }
 
 #[derive(Default)]
@@ -46,7 +50,7 @@ pub(super) struct Router {
     overlap: Overlap,
 }
 
-/// How the compositor would draw an item. It takes neighbours together if this and their image are the same.
+/// How the compositor would draw an item.
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     Sprites,
@@ -57,58 +61,72 @@ enum Method {
 
 impl Router {
     /// Takes all of `items`, and groups them in batches. `clears` says that the scene has a background.
-    pub fn route(
-        &mut self,
-        items: &mut Vec<Item>,
-        instances: HostInstances<'_>,
-        policy: &Policy<'_>,
-        clears: bool,
-    ) -> Result<()> {
+    ///
+    /// A stretch that needs something of its own bound, such as a mask or an image, is a batch if it is worth one. All
+    /// that lies between two such batches is another.
+    pub fn route(&mut self, items: &mut Vec<Item>, policy: &Policy<'_>, clears: bool) -> Result<()> {
         self.items.clear();
         self.batches.clear();
         try_reserve(&mut self.items, items.len(), "a scene's draws")?;
-        for item in items.drain(..) {
-            match policy.path != DrawPath::Raster && item.features.contains(Features::TRIANGLES) {
-                true => self.split_off_quads(item, instances, policy),
+        let splits = policy.path != DrawPath::Raster && !policy.mixes();
+        for mut item in items.drain(..) {
+            item.rasterised = policy.method(&item).is_none();
+            match splits && item.features.contains(Features::TRIANGLES) {
+                true => self.split_off_quads(item, policy),
                 false => self.items.push(item),
             }
         }
 
-        let together = |a: &Item, b: &Item| {
-            let method = policy.method(a);
-            method == policy.method(b) && (method.is_none() || share_sampler(a, b))
-        };
-        let mut end = 0;
-        for stretch in self.items.chunk_by(together) {
-            let range = end..end + stretch.len();
-            end = range.end;
-            let replaces_clear = clears && stretch.len() == self.items.len();
-            let composited = policy.composites(stretch, instances, replaces_clear, &mut self.overlap);
-            match self.batches.last_mut() {
-                Some(last) if !last.composited && !composited => last.items.end = end,
-                _ => self.batches.push(Batch { composited, items: range }),
+        let all = self.items.len();
+        let mut batched = 0;
+        let mut start = 0;
+        while start < all {
+            let first = &self.items[start];
+            if first.rasterised || policy.is_ordinary(first) {
+                start += 1;
+                continue;
+            }
+            let stretch = start..start + policy.stretch_len(&self.items[start..]);
+            start = stretch.end;
+            if policy.composites(&self.items[stretch.clone()], clears && stretch.len() == all, &mut self.overlap) {
+                self.add_between(batched..stretch.start, policy, false);
+                batched = stretch.end;
+                self.batches.push(Batch { composited: true, items: stretch });
+            } else {
+                self.items[stretch].iter_mut().for_each(|item| item.rasterised = true);
             }
         }
+        self.add_between(batched..all, policy, clears && batched == 0);
         if self.batches.is_empty() {
             self.batches.push(Batch { composited: false, items: 0..0 });
         }
         Ok(())
     }
 
+    /// Adds a batch for items that are each ordinary or rasterised.
+    fn add_between(&mut self, items: Range<usize>, policy: &Policy<'_>, replaces_clear: bool) {
+        if !items.is_empty() {
+            let composited =
+                policy.mixes() && policy.composites(&self.items[items.clone()], replaces_clear, &mut self.overlap);
+            self.batches.push(Batch { composited, items });
+        }
+    }
+
     /// Adds `item`, with each stretch that has no triangles as an item of its own if that will be composited.
-    fn split_off_quads(&mut self, item: Item, instances: HostInstances<'_>, policy: &Policy<'_>) {
+    fn split_off_quads(&mut self, item: Item, policy: &Policy<'_>) {
         let whole = item.range();
-        let mut quads = [item.with_range(whole.clone(), item.features - Features::TRIANGLES)];
+        let without_triangles = item.with_range(whole.clone(), item.features - Features::TRIANGLES);
+        let mut quads = [Item { rasterised: false, ..without_triangles }];
         if policy.method(&quads[0]).is_none() || item.on_device().is_some() {
             return self.items.push(item);
         }
         let mut added = whole.start;
         let mut end = whole.start;
-        for alike in instances.of(&item).chunk_by(|a, b| a.is_triangle() == b.is_triangle()) {
+        for alike in policy.instances.of(&item).chunk_by(|a, b| a.is_triangle() == b.is_triangle()) {
             let range = end..end + alike.len();
             end = range.end;
             set_range(&mut quads[0], range.clone());
-            if !alike[0].is_triangle() && policy.composites(&quads, instances, false, &mut self.overlap) {
+            if !alike[0].is_triangle() && policy.composites(&quads, false, &mut self.overlap) {
                 self.items.extend((added < range.start).then(|| item.with_range(added..range.start, item.features)));
                 self.items.push(quads[0].clone());
                 added = end;
@@ -127,65 +145,105 @@ fn set_range(item: &mut Item, range: Range<usize>) {
 /// Whether one sampler serves both. The user's image may be two textures, and a format may have no linear filter.
 fn share_sampler(a: &Item, b: &Item) -> bool {
     let same_filter = !a.features.contains(Features::UNBOUNDED) || a.features.filter() == b.features.filter();
-    a.texels.image == b.texels.image && same_filter
+    a.texels.image == b.texels.image && a.texels.wrap == b.texels.wrap && same_filter
 }
 
 impl Policy<'_> {
+    /// Whether a composited batch may hold what is rasterised. The host's binner then culls that, and finds its turn.
+    fn mixes(&self) -> bool {
+        self.quirks.bins_on_host && self.path != DrawPath::Raster
+    }
+
+    /// Whether any such items can be composited together, whatever lies between them.
+    fn is_ordinary(&self, item: &Item) -> bool {
+        let is_gated = item.mask.is_some() || item.depth_tested;
+        self.mixes() && item.texels.gathered && !is_gated && self.method(item) == Some(Method::Sprites)
+    }
+
     /// `None` if the item must be rasterised.
     fn method(&self, item: &Item) -> Option<Method> {
-        let beyond = Features::TRIANGLES | Features::REPEATS;
-        if self.path == DrawPath::Raster || item.depth_tested || item.mask.is_some() || item.features.intersects(beyond)
-        {
+        let is_gated = item.mask.is_some() || item.depth_tested;
+        if self.path == DrawPath::Raster || (is_gated && !self.reads_depth_stencil) {
             return None;
         }
+        let has = |features: Features| item.features.contains(features);
         match &item.kind {
             ItemKind::Tiles(tiles) => {
                 let plain = tiles.blend == BlendMode::Normal && tiles.uniforms.has(LayerFlags::FILLS_CELLS);
-                (plain && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
+                (plain && !is_gated && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
             }
             ItemKind::Group(_) => None,
             ItemKind::Sprites(sprites) if sprites.material.is_some() => None,
+            // A record has one word for a depth or a scroll.
+            ItemKind::Sprites(_) if has(Features::REPEATS) && item.depth_tested => None,
+            ItemKind::Sprites(_) if !self.quirks.bins_on_host => (!has(Features::TRIANGLES)).then_some(Method::Sprites),
             ItemKind::Sprites(sprites) => match sprites.source {
                 // The host cannot tell how deep these lie. So the choice goes by the buffer alone, and never changes.
-                InstanceSource::Device { median_area, .. } if self.quirks.bins_on_host => {
+                InstanceSource::Device { median_area, .. } => {
                     let pays = median_area >= self.quirks.compute_costs.least_area_binned_on_device;
-                    (pays || self.path == DrawPath::Compute).then_some(Method::SpritesOnDevice)
+                    let is_wanted = pays || self.path == DrawPath::Compute;
+                    (is_wanted && !has(Features::TRIANGLES)).then_some(Method::SpritesOnDevice)
                 }
-                _ => Some(Method::Sprites),
+                _ => (item.texels.gathered || !has(Features::REPEATS)).then_some(Method::Sprites),
             },
         }
     }
 
-    /// Whether to composite items that have one method. With `replaces_clear`, that would save clearing the target.
-    fn composites(
-        &self,
-        items: &[Item],
-        instances: HostInstances<'_>,
-        replaces_clear: bool,
-        overlap: &mut Overlap,
-    ) -> bool {
-        match self.method(&items[0]) {
-            None => false,
+    /// How many of `items` can be one batch with the first, which can be composited.
+    fn stretch_len(&self, items: &[Item]) -> usize {
+        let first = &items[0];
+        let method = self.method(first);
+        let gathers = self.mixes() && method == Some(Method::Sprites) && first.texels.gathered;
+        let joins = |pair: &&[Item]| {
+            let next = &pair[1];
+            let same_gate = (next.mask, next.depth_tested) == (first.mask, first.depth_tested);
+            let same_texels = if gathers { next.texels.gathered } else { share_sampler(first, next) };
+            let fits = if next.rasterised { gathers } else { self.method(next) == method && same_texels };
+            same_gate && fits && (!first.depth_tested || self.is_no_farther(next, &pair[0]))
+        };
+        1 + items.windows(2).take_while(joins).count()
+    }
+
+    /// Depth-tested neighbours are sorted, unless something that is out of view lay between them.
+    fn is_no_farther(&self, item: &Item, before: &Item) -> bool {
+        let depth = |sprite: Option<&Instance>| sprite.map(|sprite| sprite.depth);
+        depth(self.instances.of(item).first()) <= depth(self.instances.of(before).last())
+    }
+
+    /// Whether to give the compositor items that it can take together. With `replaces_clear`, that would save clearing
+    /// the target.
+    fn composites(&self, items: &[Item], replaces_clear: bool, overlap: &mut Overlap) -> bool {
+        let own = items.iter().filter(|item| !item.rasterised);
+        match own.clone().next().and_then(|item| self.method(item)) {
             Some(Method::TileLayer | Method::SpritesOnDevice) => true,
-            Some(Method::Sprites) => {
-                self.path == DrawPath::Compute
-                    || self.is_faster_composited(items, instances, replaces_clear)
-                    || rounding_would_show(items, instances, self.textures, overlap)
+            Some(Method::Sprites) if self.path == DrawPath::Compute => true,
+            _ => {
+                self.is_faster_composited(items, replaces_clear)
+                    || rounding_would_show(own, self.instances, self.textures, overlap)
             }
         }
     }
 
     /// Every cost is in the pixels that a rasteriser could shade in that time.
-    fn is_faster_composited(&self, items: &[Item], instances: HostInstances<'_>, replaces_clear: bool) -> bool {
+    fn is_faster_composited(&self, items: &[Item], replaces_clear: bool) -> bool {
         let costs = &self.quirks.compute_costs;
         let target = self.target.area() as f32;
         let sweeps = if replaces_clear { costs.target_sweeps_in_place_of_clear } else { costs.target_sweeps };
         let mut cost = costs.start + costs.each_view * items.len() as f32 + sweeps * target;
-        for item in items {
+        // A material that occludes is still rasterised, but spares what is behind it.
+        let gaining = items.iter().filter(|item| !item.rasterised || item.occludes_through_material());
+        let Some(first) = gaining.clone().next() else { return false };
+        let mixes = items.iter().any(|item| item.rasterised || item.features.contains(Features::TRIANGLES));
+        cost += if mixes { costs.extra_passes } else { 0.0 };
+        if !first.rasterised {
+            cost += if first.mask.is_some() { costs.extra_passes } else { 0.0 };
+            cost += if first.depth_tested { costs.extra_passes + target } else { 0.0 };
+        }
+        for item in gaining.clone().filter(|item| !item.features.contains(Features::TRIANGLES)) {
             cost -= costs.saved_on_each_sprite * item.range().len() as f32;
         }
-        let mut sprites =
-            items.iter().flat_map(|item| instances.of(item).iter().map(|sprite| (sprite, item.view.zoom)));
+        let quads = |item| self.instances.of(item).iter().filter(|sprite| !sprite.is_triangle());
+        let mut sprites = gaining.flat_map(|item| quads(item).map(|sprite| (sprite, item.view.zoom)));
         cost <= 0.0
             || sprites.any(|(sprite, zoom)| {
                 cost -= (sprite.area() * zoom * zoom).min(target);
@@ -220,7 +278,8 @@ mod tests {
                 view: View::new(&Camera::default(), None, None, TARGET).unwrap(),
                 mask: None,
                 depth_tested: sprites[0].is_depth_tested(),
-                texels: Texels { image: image.clone(), wrap: Wrap::Clamp },
+                texels: Texels { image: image.clone(), wrap: Wrap::Clamp, gathered: true },
+                rasterised: false,
                 features: sprites.iter().map(|sprite| sprite.pack().1).collect(),
                 first_finish: 0,
                 kind: ItemKind::Sprites(Sprites { source: InstanceSource::Scene, range, material: None }),
@@ -229,10 +288,16 @@ mod tests {
         let mut items = lists.iter().map(item_of).collect();
         let mut adapter: Adapter = device.adapter().clone();
         adapter.kind = AdapterKind::Discrete;
-        let policy =
-            Policy { path, quirks: Quirks::of(&adapter), target: TARGET, textures: &Textures::new(&device).unwrap() };
+        let policy = Policy {
+            path,
+            quirks: Quirks::of(&adapter),
+            target: TARGET,
+            reads_depth_stencil: true,
+            textures: &Textures::new(&device).unwrap(),
+            instances: HostInstances { sprites: &instances, mask_shapes: &[] },
+        };
         let mut router = Router::default();
-        router.route(&mut items, HostInstances { sprites: &instances, mask_shapes: &[] }, &policy, false).unwrap();
+        router.route(&mut items, &policy, false).unwrap();
         let sprites = |batch: &Batch| router.items[batch.items.clone()].iter().map(|item| item.range().len()).sum();
         router.batches.iter().map(|batch| (batch.composited, sprites(batch))).collect()
     }

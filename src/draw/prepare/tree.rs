@@ -2,17 +2,12 @@
 //!
 //! Everything here is measured in the target's pixels. [`plan`](super::plan) moves each group to where it is drawn.
 
-use glam::Vec2;
-
-use super::expand::{Context, Expander, Place, pixels_touching};
+use super::expand::{Context, Expander, Place};
 use super::sort::{Run, runs_of};
-use crate::draw::list::{HostInstances, InstanceSource, Item, ItemKind, StencilMask};
+use crate::draw::list::{HostInstances, InstanceSource, Item, StencilMask};
 use crate::draw::scene::{Content, FARTHEST_REACH, GroupNode, Mask, State};
 use crate::gpu::Frame;
 use crate::{Error, Rect, Result};
-
-/// Enough pixels for an anti-aliased edge, and for one that is moved to a whole pixel.
-const EDGE_MARGIN: u32 = 2;
 
 /// The contents of the target, or of one group.
 #[derive(Default)]
@@ -151,7 +146,7 @@ impl Tree {
     fn fill_group(&mut self, frame: &mut Frame<'_>, input: &Input<'_>, scope: Scope, group: usize) -> Result<Rect> {
         let mut node = std::mem::take(&mut self.groups[group]);
         let result = self.fill(frame, input, scope, &mut node);
-        let of_items = node.items.iter().map(|item| pixels_of(item, input.instances));
+        let of_items = node.items.iter().map(|item| input.instances.pixels_of(item));
         let pixels = of_items.chain(node.children.iter().map(|child| child.shown)).fold(Rect::default(), Rect::union);
         self.groups[group] = node;
         result.map(|()| pixels)
@@ -218,23 +213,4 @@ impl Input<'_> {
         let spare = self.longest_side.saturating_sub(target.width.max(target.height));
         target.rect().grown((spare / 2).min(FARTHEST_REACH))
     }
-}
-
-/// The pixels that an item may change.
-fn pixels_of(item: &Item, instances: HostInstances<'_>) -> Rect {
-    if let ItemKind::Tiles(tiles) = &item.kind {
-        return tiles.area;
-    }
-    if item.on_device().is_some() {
-        return item.view.clip;
-    }
-    let sprites = instances.of(item);
-    let overhang = item.overhang(sprites);
-    let region = item.view.widened(overhang).bounds;
-    let visible = sprites.iter().filter(|sprite| sprite.is_drawable() && sprite.touches(region));
-    let widen = |[low, high]: [Vec2; 2], [least, greatest]: [Vec2; 2]| [low.min(least), high.max(greatest)];
-    let Some([least, greatest]) = visible.map(|sprite| sprite.bounds()).reduce(widen) else { return Rect::default() };
-    pixels_touching(item.view.pixels_under([least - overhang, greatest + overhang]))
-        .grown(EDGE_MARGIN)
-        .intersect(item.view.clip)
 }

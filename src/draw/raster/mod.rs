@@ -1,5 +1,6 @@
 //! The raster path: instanced quads, drawn back to front. It can draw any item, to any target.
 
+mod backdrop;
 mod command;
 mod group;
 mod pass;

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::backdrop::{copy_backdrops, pass_len};
 use super::command::{Command, Group};
 use super::pipeline::Variant;
-use crate::draw::list::{DrawList, Item, ItemKind};
+use crate::draw::list::{Attachments, DrawList, Item, ItemKind};
 use crate::draw::sprite::{BlendMode, Features, Instance};
 use crate::draw::upload::{upload_visible, visible};
-use crate::gpu::{BufferSlice, Frame, Load, PassDesc, Use};
-use crate::{Color, Result};
+use crate::gpu::{BufferSlice, Frame, Image, Load, PassDesc, Use};
+use crate::{Color, Rect, Result};
 
 /// Instances are culled and uploaded this many at a time, so that memory follows what is visible.
 const CHUNK: usize = 1 << 19;
@@ -26,6 +27,16 @@ pub(in crate::draw) struct Rasterizer {
     mask: Option<usize>,
 }
 
+/// What a pass starts from.
+#[derive(Clone, Copy)]
+struct Start {
+    background: Option<Color>,
+    /// The mask that the stencil holds.
+    mask: Option<usize>,
+    /// If it holds none and one is drawn, these pixels of it are cleared first.
+    stencil_pixels: Rect,
+}
+
 /// What an item is drawn for.
 #[derive(Clone, Copy)]
 enum Purpose {
@@ -38,7 +49,7 @@ enum Purpose {
 }
 
 impl Rasterizer {
-    /// Draws `items` in one pass, after clearing the target if there is a `background`.
+    /// Draws `items`, as a rule in one pass, after clearing the target if there is a `background`.
     pub fn draw(
         &mut self,
         frame: &mut Frame<'_>,
@@ -46,34 +57,78 @@ impl Rasterizer {
         items: &[Item],
         background: Option<Color>,
     ) -> Result<()> {
-        let blend_of = |item: &Item| item.on_device().map(|(_, blend)| blend);
-        self.pass(frame, list, background, |this, frame| {
-            items.chunk_by(|a, b| a.runs_into(b) && blend_of(a) == blend_of(b)).try_for_each(|items| {
-                if let Some(mask) = items[0].mask {
-                    this.move_to_mask(frame, list, mask)?;
-                }
-                this.add_item(frame, list, Item::joined(items), Purpose::Picture)
-            })
-        })
+        let start = Start { background, mask: None, stencil_pixels: list.extent().rect() };
+        self.passes(frame, list, start, items)
     }
 
-    /// Draws nothing but `mask`: the target's stencil then holds its level wherever it lets pixels through.
-    pub fn draw_mask(&mut self, frame: &mut Frame<'_>, list: &DrawList<'_>, mask: usize) -> Result<()> {
-        self.pass(frame, list, Some(Color::BLACK), |this, frame| this.move_to_mask(frame, list, mask))
+    /// Draws `items` over what the target holds. If they have a `mask`, its stencil holds that already.
+    pub fn draw_within(
+        &mut self,
+        frame: &mut Frame<'_>,
+        list: &DrawList<'_>,
+        items: &[Item],
+        mask: Option<usize>,
+    ) -> Result<()> {
+        let start = Start { background: None, mask, stencil_pixels: list.extent().rect() };
+        self.passes(frame, list, start, items)
+    }
+
+    /// Draws nothing but `mask`. Within `pixels`, the `stencil` then holds its level wherever it lets sprites through.
+    pub fn draw_mask(
+        &mut self,
+        frame: &mut Frame<'_>,
+        list: &DrawList<'_>,
+        stencil: &Image,
+        mask: usize,
+        pixels: Rect,
+    ) -> Result<()> {
+        let list = &DrawList { attachments: Attachments::of(stencil.into())?, ..list.clone() };
+        let start = Start { background: None, mask: None, stencil_pixels: pixels };
+        self.pass(frame, list, start, |this, frame| this.move_to_mask(frame, list, mask))
+    }
+
+    fn passes(
+        &mut self,
+        frame: &mut Frame<'_>,
+        list: &DrawList<'_>,
+        mut start: Start,
+        mut items: &[Item],
+    ) -> Result<()> {
+        loop {
+            let own;
+            (own, items) = items.split_at(pass_len(items, start.background.is_some()));
+            copy_backdrops(frame, list, own)?;
+            if items.is_empty() {
+                return self.pass(frame, list, start, |this, frame| this.add_items(frame, list, own));
+            }
+            let list = &list.storing_depth();
+            self.pass(frame, list, start, |this, frame| this.add_items(frame, list, own))?;
+            start.background = None;
+        }
     }
 
     fn pass(
         &mut self,
         frame: &mut Frame<'_>,
         list: &DrawList<'_>,
-        background: Option<Color>,
+        start: Start,
         add: impl FnOnce(&mut Self, &mut Frame<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.mask = None;
-        let result = add(self, frame).and_then(|()| self.record(frame, list, background));
+        self.mask = start.mask;
+        let result = add(self, frame).and_then(|()| self.record(frame, list, start));
         self.groups.clear();
         self.commands.clear();
         result
+    }
+
+    fn add_items(&mut self, frame: &mut Frame<'_>, list: &DrawList<'_>, items: &[Item]) -> Result<()> {
+        let blend_of = |item: &Item| item.on_device().map(|(_, blend)| blend);
+        items.chunk_by(|a, b| a.runs_into(b) && blend_of(a) == blend_of(b)).try_for_each(|items| {
+            if let Some(mask) = items[0].mask {
+                self.move_to_mask(frame, list, mask)?;
+            }
+            self.add_item(frame, list, Item::joined(items), Purpose::Picture)
+        })
     }
 
     /// Makes the stencil equal the mask's level exactly where the mask and all around it let pixels through.
@@ -174,7 +229,8 @@ impl Rasterizer {
         Ok(())
     }
 
-    fn record(&self, frame: &mut Frame<'_>, list: &DrawList<'_>, background: Option<Color>) -> Result<()> {
+    fn record(&self, frame: &mut Frame<'_>, list: &DrawList<'_>, start: Start) -> Result<()> {
+        let background = start.background;
         let mut uses = SmallVec::<[Use<'_>; 24]>::new();
         uses.extend([Use::read(&list.synced.table), Use::read(&list.synced.table).in_vertex_shader()]);
         // Neighbours mostly read the same, and one declaration does for them all.
@@ -195,8 +251,8 @@ impl Rasterizer {
         let desc = PassDesc { uses: &uses, load, loads: clear.as_slice(), ..PassDesc::new(list.name, target) };
         frame.pass(&desc, |pass| {
             let zeroed = background.is_some() && target.depth().is_some_and(|depth| depth.desc().clear.is_none());
-            if self.mask.is_some() && !zeroed {
-                pass.clear_stencil(pass.extent().rect(), 0)?;
+            if self.mask.is_some() && start.mask.is_none() && !zeroed {
+                pass.clear_stencil(start.stencil_pixels, 0)?;
             }
             self.groups.iter().try_for_each(|group| group.record(pass, list, &self.commands))
         })

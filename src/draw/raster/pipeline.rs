@@ -105,7 +105,8 @@ impl Variant {
                 (built_in!("raster/sprite.vert")?, &[VertexLayout::instances(&INSTANCE)], shader)
             }
         };
-        let (fragment, id_location) = shader.with_ids_at(list.attachments.id_index)?;
+        let unattached = list.attachments.target.colors().len() as u32..frame.device().limits().color_attachments;
+        let (fragment, id_location) = shader.with_ids_at(list.attachments.id_index, unattached)?;
         // The blend unit does what the compositor's shaders do for these.
         let of_blending = Features::BLENDS | Features::ERASES_OR_SUBTRACTS | Features::UNBOUNDED;
         let mut features = item.features - Features::HOST_ONLY - of_blending;

@@ -1,6 +1,7 @@
 //! The user's own fragment shader for sprites.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
@@ -49,6 +50,11 @@ impl Material {
     pub(crate) fn overhang(&self, texel_side: f32, zoom: f32) -> f32 {
         // That of a box is in pixels. A turned sprite's bounds have room for the sum of both its sides.
         2.0 * self.margin * texel_side.max(zoom.recip())
+    }
+
+    /// Whether the alpha that it returns is always the one that it is given.
+    pub(crate) fn keeps_alpha(&self) -> bool {
+        self.shader.keeps_alpha
     }
 
     /// Checks that it has been given all that its shader takes.
@@ -120,6 +126,7 @@ impl Hash for Material {
 pub(crate) struct SpriteShader {
     original: Shader,
     outputs: Vec<Output>,
+    keeps_alpha: bool,
     /// A copy for each attachment that its id output has been moved to. Pipelines are cached while these live.
     relocated: Mutex<Vec<(u32, Shader)>>,
 }
@@ -142,7 +149,12 @@ impl SpriteShader {
             let fix = "compile it again with this version's ashglow/material.glsl";
             return Err(Error::Shader(format!("{} has other push constants than a material; {fix}", shader.label())));
         }
-        Ok(Self { original: shader.clone(), outputs: outputs.to_vec(), relocated: Mutex::default() })
+        Ok(Self {
+            original: shader.clone(),
+            outputs: outputs.to_vec(),
+            keeps_alpha: shader.keeps_alpha("material"),
+            relocated: Mutex::default(),
+        })
     }
 
     /// How its own output at `location`, from 1 on, is written.
@@ -155,14 +167,21 @@ impl SpriteShader {
         (1..Self::ID_LOCATION).any(|location| self.writes(location) && self.output(location).blend.is_none())
     }
 
+    pub fn has_own_outputs(&self) -> bool {
+        (1..Self::ID_LOCATION).any(|location| self.writes(location))
+    }
+
     pub fn has_own_output(&self, location: u32) -> bool {
         location != Self::ID_LOCATION && self.writes(location)
     }
 
     /// The shader with its id output where the target has its ids, and the location that the output then has.
-    pub fn with_ids_at(&self, attachment: Option<u32>) -> Result<(Shader, u32)> {
+    /// `unattached` are the locations that the device allows and the target has no attachment for.
+    pub fn with_ids_at(&self, attachment: Option<u32>, unattached: Range<u32>) -> Result<(Shader, u32)> {
         // An output that nothing takes still needs a location, and one within the device's limit.
-        let spare = (1..Self::ID_LOCATION).find(|&location| !self.writes(location)).unwrap_or(Self::ID_LOCATION);
+        let mut candidates =
+            (unattached.start.max(1)..unattached.end.min(Self::ID_LOCATION)).chain(1..Self::ID_LOCATION);
+        let spare = candidates.find(|&location| !self.writes(location)).unwrap_or(Self::ID_LOCATION);
         let location = attachment.unwrap_or(spare);
         let mut relocated = self.relocated.lock();
         if let Some((_, shader)) = relocated.iter().find(|(known, _)| *known == location) {

@@ -23,5 +23,5 @@ pub use retained::{Retained, SpriteHandle};
 pub(crate) use retained::{RetainedLayer, SharedLayer};
 pub use sprite_buffer::SpriteBuffer;
 pub(crate) use styles::{PAGE_LEN, StyleRun};
-pub(crate) use textures::{LiveTexture, SyncedTextures, Textures, slot_of};
+pub(crate) use textures::{ALPHA_BAND, LiveTexture, SyncedTextures, TextureWrite, Textures, slot_of};
 pub(crate) use tile_layer::{LayerFlags, LayerUniforms, TileLayer, TileRow};

@@ -142,6 +142,19 @@ impl Instance {
         [self.center - reach, self.center + reach]
     }
 
+    /// The size of a quad's source rectangle, given whether its texture repeats.
+    #[inline]
+    pub fn source_size(&self, repeats: bool) -> UVec2 {
+        let high = if repeats { UVec2::new(self.extra >> 20, self.extra >> 25) & 0x1f } else { UVec2::ZERO };
+        unpack_pair(self.source[1]) | (high << 16)
+    }
+
+    /// The fractions of a texel by which a repeating texture is scrolled.
+    #[inline]
+    pub fn scroll(&self) -> Vec2 {
+        (UVec2::new(self.extra, self.extra >> 10) & 0x3ff).as_vec2() / 1024.0
+    }
+
     /// The y of its bottom edge, as it would be unturned.
     #[inline]
     pub fn foot(&self) -> f32 {

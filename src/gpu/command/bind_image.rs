@@ -83,7 +83,7 @@ impl BindingSite<'_, '_> {
     }
 
     fn storage_image(&self, wanted: ImageType, format: vk::Format, image: &Image) -> Result<vk::DescriptorImageInfo> {
-        let support = image.support();
+        let support = image.device().adapter().support(image.format().for_storage());
         if format == vk::Format::UNDEFINED {
             let held = image.format().numeric();
             ensure!(
@@ -101,7 +101,11 @@ impl BindingSite<'_, '_> {
                 "{self} names no format, which the device needs for this use of {image:?}; add a format qualifier"
             );
         } else {
-            ensure!(support.raw == format, FormatMismatch, "{self} is {format:?} in the shader, but got {image:?}");
+            ensure!(
+                image.storage_format() == format,
+                FormatMismatch,
+                "{self} is {format:?} in the shader, but got {image:?}"
+            );
         }
         self.image(wanted, image, vk::ImageAspectFlags::COLOR, ImageLayout::GENERAL)
     }
@@ -116,7 +120,7 @@ impl BindingSite<'_, '_> {
         let view_type = self.view_type(wanted, image)?;
         let access = Access::new(self.binding.pipeline_stages, self.binding.descriptor.access, layout);
         self.recorder.check_declared(self, image.into(), access)?;
-        let view = image.descriptor_view(view_type, aspect)?;
+        let view = image.descriptor_view(view_type, aspect, layout == ImageLayout::GENERAL)?;
         Ok(vk::DescriptorImageInfo::default().image_view(view).image_layout(layout))
     }
 

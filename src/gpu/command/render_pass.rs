@@ -196,7 +196,9 @@ impl<'p> RenderPass<'p> {
     ///
     /// # Safety
     /// The commands must be valid inside dynamic rendering to this target, and may touch ashglow's resources only as
-    /// the pass declared. Your own objects must live until the frame is complete.
+    /// the pass declared. Your own objects must live until the frame is complete. Where
+    /// [`Quirks::needs_color_slot`](crate::gpu::Quirks::needs_color_slot) holds, a pass of depth alone has one colour
+    /// attachment, whose format is undefined.
     pub unsafe fn raw<T>(&mut self, record: impl FnOnce(&ash::Device, vk::CommandBuffer) -> T) -> T {
         self.recorder.forget_bindings();
         let (device, commands) = self.recorder.raw();

@@ -224,7 +224,10 @@ fn attachment_info(attachment: &Option<RenderAttachment<'_>>) -> Result<vk::Rend
 
 /// The barriers for `attachment_uses` must have been recorded.
 fn begin_rendering(encoder: &Encoder, set: &AttachmentSet<'_>, extent: Extent) -> Result<()> {
-    let colors = set.colors.iter().map(attachment_info).collect::<Result<SmallVec<[_; USUAL_COLORS]>>>()?;
+    let mut colors = set.colors.iter().map(attachment_info).collect::<Result<SmallVec<[_; USUAL_COLORS]>>>()?;
+    if colors.is_empty() && encoder.device().quirks().needs_color_slot {
+        colors.push(attachment_info(&None)?);
+    }
     let depth = attachment_info(&set.depth)?;
     let mut info =
         vk::RenderingInfo::default().render_area(rect_2d(extent.rect())).layer_count(1).color_attachments(&colors);

@@ -34,6 +34,9 @@ pub struct Quirks {
     /// A descriptor array of variable length must have its layout's whole length. SwiftShader walks that many in each
     /// draw, and so would read beyond a shorter one.
     pub needs_full_descriptor_arrays: bool,
+    /// A pass with no colour attachment must have one that is unused. After a pipeline with none, lavapipe 26 blends and
+    /// masks every attachment as it does the first, for the rest of the command buffer.
+    pub needs_color_slot: bool,
     /// The most turns that all the loops of one invocation may take. Lavapipe ends them after 65,535, without a word.
     pub loop_turns: u32,
     /// What compositing sprites costs, against rasterising them.
@@ -53,6 +56,8 @@ pub struct ComputeCosts {
     pub target_sweeps: f32,
     /// The same, where that stands in for clearing the target.
     pub target_sweeps_in_place_of_clear: f32,
+    /// Of the further passes for a mask. Those for depth, and those for what is rasterised in between, cost the same.
+    pub extra_passes: f32,
     /// What the compositor saves on each sprite, besides its pixels.
     pub saved_on_each_sprite: f32,
     /// With [`Quirks::bins_on_host`], the median area from which sprites pay for being binned by the device.
@@ -66,6 +71,7 @@ impl ComputeCosts {
         each_view: 30_000.0,
         target_sweeps: 1.0,
         target_sweeps_in_place_of_clear: 0.0,
+        extra_passes: 200_000.0,
         saved_on_each_sprite: 150.0,
         least_area_binned_on_device: 300.0,
     };
@@ -96,6 +102,7 @@ impl Quirks {
             // Mesa 22 does and Mesa 26 does not. They are told apart by Vulkan 1.4, which lavapipe gained in between.
             repeats_uniform_loads: lavapipe && adapter.api_version < [1, 4, 0],
             needs_full_descriptor_arrays: adapter.driver.starts_with("SwiftShader"),
+            needs_color_slot: on_llvmpipe && adapter.api_version >= [1, 4, 0],
             loop_turns: if on_llvmpipe { 60_000 } else { u32::MAX },
             compute_costs: match adapter.kind {
                 AdapterKind::Cpu if lavapipe => ComputeCosts::LAVAPIPE,

@@ -66,6 +66,11 @@ impl Format {
         matches!(self.encoding(), Encoding::Srgb)
     }
 
+    /// The format that shaders store to an image of it in.
+    pub(crate) const fn for_storage(self) -> Self {
+        if matches!(self, Self::Rgba8Srgb) { Self::Rgba8 } else { self }
+    }
+
     /// Whether it holds nothing above 1.
     pub(crate) const fn is_normalized(self) -> bool {
         matches!(self.encoding(), Encoding::Unorm | Encoding::Snorm | Encoding::Srgb)

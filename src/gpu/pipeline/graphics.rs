@@ -310,7 +310,10 @@ impl SharedGraphics {
 
         let raw_format =
             |format: Option<Format>| format.map_or(vk::Format::UNDEFINED, |f| device.adapter().support(f).raw);
-        let colors: Vec<vk::Format> = formats.colors.iter().copied().map(raw_format).collect();
+        let mut colors: Vec<vk::Format> = formats.colors.iter().copied().map(raw_format).collect();
+        if colors.is_empty() && device.quirks().needs_color_slot {
+            colors.push(vk::Format::UNDEFINED);
+        }
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&colors)
             .depth_attachment_format(raw_format(formats.depth))
@@ -323,7 +326,8 @@ impl SharedGraphics {
         let raster = self.state.rasterization_info();
         let multisample = self.state.multisample_info(formats.samples);
         let tests = self.state.depth_stencil_info();
-        let outputs: Vec<_> = outputs.iter().map(|output| output.raw()).collect();
+        let mut outputs: Vec<_> = outputs.iter().map(|output| output.raw()).collect();
+        outputs.resize(colors.len(), Output::SKIP.raw());
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&outputs);
         let mut states =
             vec![vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::STENCIL_REFERENCE];

@@ -1,5 +1,6 @@
 //! Shaders, their reflection, and the pipelines that are made from them.
 
+mod alpha_flow;
 pub(super) mod cache;
 pub(super) mod compute;
 mod fixed_state;

@@ -210,6 +210,11 @@ impl Shader {
         Arc::as_ptr(&self.identity)
     }
 
+    /// Whether its `function` of one `vec4` is proven to return the alpha that it is given.
+    pub(crate) fn keeps_alpha(&self, function: &str) -> bool {
+        super::alpha_flow::keeps_alpha(self.words(), function)
+    }
+
     pub(super) fn words(&self) -> &[u32] {
         &self.code.words
     }

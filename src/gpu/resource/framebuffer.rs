@@ -80,7 +80,9 @@ impl Framebuffer {
             let name = if format.is_depth() { format!("{label}.depth") } else { format!("{label}.color{index}") };
             load.check(format_args!("attachment '{name}'"), format)?;
             let desc = ImageDesc { sampler, clear, linear_light, ..ImageDesc::new(&name, extent, format) };
-            let image = Image::new(device, &desc)?;
+            // The compositor stores to its target, and an sRGB image allows that only if it is asked to.
+            let usage = (format.for_storage() != format && samples == 1).then(|| desc.possible_usage(device));
+            let image = Image::new(device, &ImageDesc { usage, ..desc })?;
             check_drawable(format_args!("framebuffer '{label}'"), &image)?;
             images.push(image);
             msaa_images.push(create_msaa_image(device, &desc, samples)?);

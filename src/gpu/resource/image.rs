@@ -84,7 +84,8 @@ impl Image {
     ///
     /// # Safety
     /// The image must be as `desc` describes it, with memory, optimal tiling, both transfer usages and those of
-    /// `desc.usage`. A cube map must be `CUBE_COMPATIBLE`, and a 3D target `2D_ARRAY_COMPATIBLE`. It must outlive the
+    /// `desc.usage`. A cube map must be `CUBE_COMPATIBLE`, a 3D target `2D_ARRAY_COMPATIBLE`, and an sRGB
+    /// storage image `MUTABLE_FORMAT` and `EXTENDED_USAGE`. It must outlive the
     /// result and every frame that uses that. Between frames, the application may use it only as the last access that
     /// a frame named.
     pub unsafe fn adopt(
@@ -215,7 +216,16 @@ impl Image {
             ImageKind::D2 | ImageKind::Cube => vk::ImageViewType::TYPE_2D,
             ImageKind::D3 => vk::ImageViewType::TYPE_3D,
         };
-        self.descriptor_view(view_type, self.format().first_aspect())
+        self.descriptor_view(view_type, self.format().first_aspect(), false)
+    }
+
+    /// The bits of its depth, if that is a fixed-point number.
+    pub(crate) fn depth_bits(&self) -> Option<u32> {
+        match self.support().raw {
+            vk::Format::D16_UNORM | vk::Format::D16_UNORM_S8_UINT => Some(16),
+            vk::Format::D24_UNORM_S8_UINT | vk::Format::X8_D24_UNORM_PACK32 => Some(24),
+            _ => None,
+        }
     }
 
     pub(in crate::gpu) fn header(&self) -> &ResourceHeader {
@@ -289,14 +299,16 @@ impl Image {
 
     /// The view that a pass draws through. The image must be a target, and show one layer of one level.
     pub(in crate::gpu) fn attachment_view(&self) -> Result<vk::ImageView> {
-        self.cached_view(vk::ImageViewType::TYPE_2D, self.raw_range(self.shown).layer_count(1))
+        self.cached_view(vk::ImageViewType::TYPE_2D, self.raw_range(self.shown).layer_count(1), false)
     }
 
     /// A view for a shader, of one aspect. The type must suit its kind; one that is no array takes the first layers.
+    /// As a `storage` image, an sRGB image shows its encoded values.
     pub(in crate::gpu) fn descriptor_view(
         &self,
         view_type: vk::ImageViewType,
         aspect: vk::ImageAspectFlags,
+        storage: bool,
     ) -> Result<vk::ImageView> {
         let range = self.subresources();
         let layer_count = match view_type {
@@ -304,16 +316,33 @@ impl Image {
             vk::ImageViewType::CUBE => CUBE_FACES,
             _ => range.layers,
         };
-        self.cached_view(view_type, self.raw_range(range).aspect_mask(aspect).layer_count(layer_count))
+        self.cached_view(view_type, self.raw_range(range).aspect_mask(aspect).layer_count(layer_count), storage)
     }
 
-    fn cached_view(&self, view_type: vk::ImageViewType, range: vk::ImageSubresourceRange) -> Result<vk::ImageView> {
-        self.shared.views.lock().get_or_create(ViewKey::new(view_type, range), || {
-            let info = vk::ImageViewCreateInfo::default()
+    /// The format that a shader stores to it in.
+    pub(in crate::gpu) fn storage_format(&self) -> vk::Format {
+        self.device().adapter().support(self.format().for_storage()).raw
+    }
+
+    fn cached_view(
+        &self,
+        view_type: vk::ImageViewType,
+        range: vk::ImageSubresourceRange,
+        storage: bool,
+    ) -> Result<vk::ImageView> {
+        let format = if storage { self.storage_format() } else { self.support().raw };
+        self.shared.views.lock().get_or_create(ViewKey::new(view_type, format, range), || {
+            let mut info = vk::ImageViewCreateInfo::default()
                 .image(self.shared.handle)
                 .view_type(view_type)
-                .format(self.support().raw)
+                .format(format)
                 .subresource_range(range);
+            // A view in an sRGB format may not claim the storage usage that its image has for the sake of another.
+            let usage = (self.usage() - ImageUsage::STORAGE).raw(self.format());
+            let mut usage = vk::ImageViewUsageCreateInfo::default().usage(usage);
+            if format != self.storage_format() && self.usage().contains(ImageUsage::STORAGE) {
+                info = info.push_next(&mut usage);
+            }
             // SAFETY: the range is inside the image, and callers ask only for types and aspects that it has.
             let view = self.device().call("vkCreateImageView", |raw| unsafe { raw.create_image_view(&info, None) })?;
             self.device().set_debug_name(view, self.label());

@@ -19,13 +19,14 @@ bitflags::bitflags! {
         const SAMPLED = 1;
         /// An attachment of a pass.
         const TARGET = 2;
-        /// Read and written by shaders as a storage image.
+        /// Read and written by shaders as a storage image. An [`Rgba8Srgb`](Format::Rgba8Srgb) image has this only if
+        /// it asks, or is in a framebuffer, and shaders then see its encoded values as `rgba8`.
         const STORAGE = 4;
     }
 }
 
 impl ImageUsage {
-    fn raw(self, format: Format) -> vk::ImageUsageFlags {
+    pub(super) fn raw(self, format: Format) -> vk::ImageUsageFlags {
         let mut raw = vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST;
         if self.contains(Self::SAMPLED) {
             raw |= vk::ImageUsageFlags::SAMPLED;
@@ -150,12 +151,15 @@ impl<'a> ImageDesc<'a> {
             ImageKind::D2 | ImageKind::Cube => (vk::ImageType::TYPE_2D, 1),
             ImageKind::D3 => (vk::ImageType::TYPE_3D, self.layers),
         };
-        let flags = match self.kind {
+        let mut flags = match self.kind {
             ImageKind::Cube => vk::ImageCreateFlags::CUBE_COMPATIBLE,
             // A pass draws to a depth slice through a 2D view of it.
             ImageKind::D3 if usage.contains(ImageUsage::TARGET) => vk::ImageCreateFlags::TYPE_2D_ARRAY_COMPATIBLE,
             _ => vk::ImageCreateFlags::empty(),
         };
+        if usage.contains(ImageUsage::STORAGE) && self.format.for_storage() != self.format {
+            flags |= vk::ImageCreateFlags::MUTABLE_FORMAT | vk::ImageCreateFlags::EXTENDED_USAGE;
+        }
         vk::ImageCreateInfo::default()
             .flags(flags)
             .image_type(image_type)

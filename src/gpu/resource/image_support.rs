@@ -76,7 +76,11 @@ impl ImageDesc<'_> {
             let such = if support.sampled || support.storage { format!("{kind:?} images") } else { "images".into() };
             return Err(unsupported(format!("the device has no {such} of {format:?}; use another format")));
         }
-        let usage = self.usage.unwrap_or(possible);
+        let usage = self.usage.unwrap_or(if format.for_storage() == format {
+            possible
+        } else {
+            possible - ImageUsage::STORAGE
+        });
         let is_offered = !usage.is_empty() && possible.contains(usage);
         let Some(most) = is_offered.then(|| self.query(device, usage)).flatten() else {
             let problem = format!("the device offers {possible:?} for such a {format:?} image, not {usage:?}");
@@ -96,12 +100,13 @@ impl ImageDesc<'_> {
     }
 
     /// The uses that the device allows for an image like this one.
-    fn possible_usage(&self, device: &Device) -> ImageUsage {
+    pub(super) fn possible_usage(&self, device: &Device) -> ImageUsage {
         let support = device.adapter().support(self.format);
         let mut of_format = ImageUsage::empty();
         of_format.set(ImageUsage::TARGET, support.target && self.kind != ImageKind::D1);
         of_format.set(ImageUsage::SAMPLED, support.sampled);
-        of_format.set(ImageUsage::STORAGE, support.storage && self.samples == 1);
+        of_format
+            .set(ImageUsage::STORAGE, device.adapter().support(self.format.for_storage()).storage && self.samples == 1);
         of_format.iter().filter(|&usage| self.query(device, usage).is_some()).collect()
     }
 

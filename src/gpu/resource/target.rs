@@ -74,6 +74,11 @@ impl<'a> Target<'a> {
     }
 
     /// Whether the attachment at this index of `images` is only tested against.
+    /// Whether a pass leaves its depth as it was before the first.
+    pub(crate) fn discards_depth(&self) -> bool {
+        self.depth.is_some() && self.operations(self.colors.len()).1 == Store::Discard
+    }
+
     pub(super) fn is_read_only(&self, index: usize) -> bool {
         self.read_only_depth && index == self.colors.len()
     }

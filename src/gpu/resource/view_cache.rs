@@ -8,14 +8,16 @@ use crate::error::Result;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ViewKey {
     view_type: vk::ImageViewType,
+    format: vk::Format,
     aspects: vk::ImageAspectFlags,
     range: [u32; 4],
 }
 
 impl ViewKey {
-    pub fn new(view_type: vk::ImageViewType, range: vk::ImageSubresourceRange) -> Self {
+    pub fn new(view_type: vk::ImageViewType, format: vk::Format, range: vk::ImageSubresourceRange) -> Self {
         Self {
             view_type,
+            format,
             aspects: range.aspect_mask,
             range: [range.base_mip_level, range.level_count, range.base_array_layer, range.layer_count],
         }

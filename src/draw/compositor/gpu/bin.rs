@@ -63,7 +63,7 @@ pub(in crate::draw::compositor) fn add_to_chunk(
         return Ok(());
     }
 
-    let features = FEATURES | (item.features & Features::SNAPPED_BOXES);
+    let features = FEATURES | (item.features & (Features::SNAPPED_BOXES | Features::REPEATS));
     let shader = &built_in!("compositor/gpu/bin.comp")?;
     let pipeline =
         frame.compute_pipeline(&ComputePipelineDesc { label: "bin", shader, constants: &[features.bits()] })?;

@@ -99,7 +99,7 @@ impl BinnedChunk {
             block_capacity: self.capacity as u32,
         };
         let shading = Shading {
-            shader: &shader_for!(destination, "compositor/gpu/composite.comp")?,
+            shader: &shader_for!(destination, "compositor/gpu/composite.comp", with gates)?,
             features: destination.features,
             constants: &[],
             bindings: &[(&self.records).into(), (&self.bitsets).into()],

@@ -18,22 +18,15 @@ pub(super) struct GpuCompositor {
 }
 
 impl GpuCompositor {
-    /// Draws the first `count` sprites of `items`, and stores every pixel if there is a background.
-    pub fn draw(
-        &mut self,
-        frame: &mut Frame<'_>,
-        destination: &mut Destination<'_>,
-        items: &[Item],
-        mut count: usize,
-    ) -> Result<()> {
+    /// Draws `items`, and stores every pixel if there is a background.
+    pub fn draw(&mut self, frame: &mut Frame<'_>, destination: &mut Destination<'_>, items: &[Item]) -> Result<()> {
         let list = destination.list;
         let blocks = items.iter().map(|item| item.range().len().div_ceil(BLOCK)).sum();
         let mut chunk =
             BinnedChunk::new(frame.device(), &mut self.memory, list.extent(), destination.features, blocks)?;
         // Resident sprites are split wherever their blend mode changes, which matters only to the raster path.
         for item in items.chunk_by(Item::runs_into).map(Item::joined) {
-            let mut rest = 0..item.range().len().min(count);
-            count -= rest.len();
+            let mut rest = 0..item.range().len();
             while !rest.is_empty() {
                 if chunk.room() == 0 {
                     chunk.draw(frame, destination)?;

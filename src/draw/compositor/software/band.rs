@@ -4,19 +4,47 @@ use std::ops::Range;
 
 use glam::{IVec2, IVec4, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
-use super::alpha_table::Cover;
+use super::alpha_table::{AlphaTable, Cover};
 use super::blit::blit_of;
 use super::class::Class;
 use super::cover::{self, RADIUS, TILE};
 use super::place::Placed;
-use crate::Extent;
+use super::repeat;
 use crate::draw::compositor::record::Record;
 use crate::draw::sprite::pack_pair;
+use crate::{Extent, Rect};
 
 /// The rows of tiles in a band. There are eight, so one byte tells which tiles of a column are open.
 const ROWS: usize = 8;
 /// The height of a band, in pixels.
 pub(super) const HEIGHT: i32 = ROWS as i32 * TILE;
+
+/// From this level on, a few sprites between two rasterised ones are rasterised too, so that a pile of both in turn does
+/// not take two passes for each.
+const DEEP: u32 = 16;
+/// So many sprites in a row give the same picture on either path, within three levels of 255.
+const MOST_JOINING: u8 = 2;
+/// A rasterised sprite that is at least so many pixels wide is cut down to its open tiles, which takes a draw of its own.
+const WIDE: i32 = 256;
+/// Marks a hit that stands for the end of a list. Its other bits are an index of the ended lists.
+const ENDS_LIST: u32 = 1 << 31;
+
+/// A sprite of a batch, or a whole item whose sprites the host cannot see.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub item: u32,
+    pub index: u32,
+}
+
+/// A part that is rasterised within one band. [`passes`](super::passes) explains the levels.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rasterised {
+    pub level: u32,
+    pub item: u32,
+    pub index: u32,
+    /// The first column of pixels that it may change, and one past the last.
+    pub columns: [u16; 2],
+}
 
 /// What one tile has so far.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +65,7 @@ pub(super) struct Head {
 /// Sprites come from front to back. A tile closes when one of them occludes all of it, and then takes no more.
 #[derive(Default)]
 pub(super) struct Band {
-    top: i32,
+    pub top: i32,
     /// The target's right and bottom edges.
     limit: IVec2,
     /// For each column, a bit for each tile that is open.
@@ -51,26 +79,44 @@ pub(super) struct Band {
     hits: Vec<(u32, u32)>,
     /// How many of those are of unscaled sprites, and so may become blits.
     unscaled_hits: usize,
+    /// The level of each tile's next list, or none until a sprite is rasterised.
+    levels: Vec<u32>,
+    /// The lists that a rasterised sprite has ended: each one's tile, level and tally.
+    ended: Vec<(u32, u32, Tally)>,
+    /// Whether any tile's level is past [`DEEP`].
+    is_deep: bool,
+    /// How many more sprites may be rasterised though they could be composited.
+    may_join: u8,
+    pub rasterised: Vec<Rasterised>,
     /// The length of the longest list.
     pub longest: u32,
     pub records: Vec<[u32; 4]>,
     /// These are filled by [`finish`](Self::finish).
     pub blits: Vec<[u32; 4]>,
     pub lists: Vec<u32>,
+    /// Those of the lists that have nothing behind them.
     pub heads: Vec<Head>,
+    /// Those of the ended lists, with their levels.
+    pub upper_heads: Vec<(u32, Head)>,
 }
 
 impl Band {
-    pub fn reset(&mut self, top: i32, target: Extent) {
+    /// Only the tiles that touch `room` start out open.
+    pub fn reset(&mut self, top: i32, target: Extent, room: Rect) {
         self.top = top;
         self.limit = IVec2::new(target.width as i32, target.height as i32);
         let columns = target.width.div_ceil(TILE as u32);
-        let rows = self.rows(IVec4::new(0, 0, 0, self.limit.y));
+        let room = if room.is_empty() {
+            IVec4::ZERO
+        } else {
+            IVec4::new(room.x, room.y, room.right() as i32, room.bottom() as i32)
+        };
+        let rows = self.rows(room);
         self.open.clear();
-        self.open.resize(columns as usize, rows);
         // `is_open` reads eight columns at a time.
-        self.open.extend([0; 8]);
-        self.open_tiles = columns * rows.count_ones();
+        self.open.resize(columns as usize + 8, 0);
+        self.open[columns_of(room)].fill(rows);
+        self.open_tiles = columns_of(room).len() as u32 * rows.count_ones();
         if let Some(reached) = self.reached.take() {
             self.tallies[reached.start * ROWS..reached.end * ROWS].fill(Tally::default());
         }
@@ -82,6 +128,12 @@ impl Band {
         self.blits.clear();
         self.lists.clear();
         self.heads.clear();
+        self.upper_heads.clear();
+        self.levels.clear();
+        self.ended.clear();
+        self.is_deep = false;
+        self.may_join = 0;
+        self.rasterised.clear();
     }
 
     pub fn is_closed(&self) -> bool {
@@ -117,21 +169,93 @@ impl Band {
 
     /// Adds a sprite behind those so far. With `keep_clear`, it is listed even where its texels are all transparent.
     #[inline]
-    pub fn add(&mut self, sprite: &Placed<'_>, keep_clear: bool) {
+    pub fn add(&mut self, sprite: &Placed<'_>, part: Part, keep_clear: bool) {
+        if self.may_join > 0 && self.joins_rasterised(sprite, part) {
+            return;
+        }
+        match sprite.alpha_table {
+            Some(table) if sprite.is_cut_into_pieces() => self.add_pieces(sprite, table, keep_clear),
+            _ => self.list(sprite, keep_clear),
+        }
+    }
+
+    /// Closes the tiles in which a sprite that is rasterised is opaque.
+    pub fn occlude(&mut self, sprite: &Placed<'_>) {
+        match sprite.alpha_table {
+            Some(table) if sprite.is_cut_into_pieces() => {
+                repeat::pieces(*sprite, table).for_each(|piece| self.visit_covered::<false>(&piece, false));
+            }
+            _ => self.visit_covered::<false>(sprite, false),
+        }
+    }
+
+    /// Adds a part that is rasterised within `bounds`, behind all so far. If it `is_cullable`, some tile there is open.
+    pub fn add_rasterised(&mut self, part: Part, bounds: IVec4, is_cullable: bool) {
+        let rows = self.rows(bounds);
+        let mut columns = columns_of(bounds);
+        let mut pixels = [0, u16::MAX];
+        if is_cullable && bounds.z - bounds.x >= WIDE {
+            let is_open = |&column: &usize| self.open[column] & rows != 0;
+            let first = columns.clone().find(is_open).unwrap_or(columns.start);
+            let open = first..columns.clone().rfind(is_open).map_or(columns.end, |last| last + 1);
+            if open != columns {
+                pixels = [open.start, open.end].map(|column| column as u16 * TILE as u16);
+                columns = open;
+            }
+        }
+        self.end_lists(part, columns, rows, pixels);
+        self.may_join = if self.is_deep { MOST_JOINING } else { 0 };
+    }
+
+    /// Ends the lists of some tiles, and gives `part` the first level that is behind all that they hold.
+    fn end_lists(&mut self, part: Part, columns: Range<usize>, rows: u8, pixels: [u16; 2]) {
+        self.levels.resize(self.tallies.len(), 0);
+        let level_for = |tile: usize| match self.tallies[tile].sprites {
+            0 => self.levels[tile].saturating_sub(1),
+            _ => self.levels[tile],
+        };
+        let level = tiles_in(columns.clone(), rows).map(level_for).max().unwrap_or(0);
+        for tile in tiles_in(columns, rows) {
+            if self.tallies[tile].sprites > 0 {
+                self.hits.push((tile as u32, ENDS_LIST | self.ended.len() as u32));
+                self.ended.push((tile as u32, self.levels[tile], std::mem::take(&mut self.tallies[tile])));
+            }
+            self.levels[tile] = level + 1;
+        }
+        self.is_deep |= level >= DEEP;
+        self.rasterised.push(Rasterised { level, item: part.item, index: part.index, columns: pixels });
+    }
+
+    /// Rasterises a sprite that could be composited, if it lies deep and that cannot be seen.
+    #[cold]
+    fn joins_rasterised(&mut self, sprite: &Placed<'_>, part: Part) -> bool {
+        let columns = columns_of(sprite.bounds);
+        let rows = self.rows(sprite.bounds);
+        let joins = tiles_in(columns.clone(), rows).any(|tile| self.levels[tile] > DEEP);
+        if joins {
+            self.may_join -= 1;
+            self.end_lists(part, columns, rows, [0, u16::MAX]);
+            self.occlude(sprite);
+        }
+        joins
+    }
+
+    #[cold]
+    fn add_pieces(&mut self, sprite: &Placed<'_>, table: &AlphaTable, keep_clear: bool) {
+        for piece in repeat::pieces(*sprite, table) {
+            if self.rows(piece.bounds) != 0 {
+                self.list(&piece, keep_clear);
+            }
+        }
+    }
+
+    #[inline]
+    fn list(&mut self, sprite: &Placed<'_>, keep_clear: bool) {
         let record = &sprite.record;
         let earlier_hits = self.hits.len();
-        let kept = |cover: Cover| if keep_clear && cover == Cover::Clear { Cover::Partial } else { cover };
-        match sprite.alpha_table {
-            Some(table) if record.has(Record::UNSCALED) => {
-                let cover = cover::of_unscaled(sprite, table);
-                self.visit(sprite, sprite.bounds, |corner| kept(cover(corner)));
-                self.unscaled_hits += self.hits.len() - earlier_hits;
-            }
-            Some(table) => {
-                let cover = cover::of_scaled(record, table);
-                self.visit_transformed(sprite, |span| kept(cover(span)));
-            }
-            None => self.visit_transformed(sprite, |span| kept(cover::of_box(record, (span.xy() + span.zw()) * 0.5))),
+        self.visit_covered::<true>(sprite, keep_clear);
+        if record.has(Record::UNSCALED) {
+            self.unscaled_hits += self.hits.len() - earlier_hits;
         }
         if let (Some(&(first, _)), Some(&(last, _))) = (self.hits.get(earlier_hits), self.hits.last()) {
             let columns = first as usize / ROWS..last as usize / ROWS + 1;
@@ -142,12 +266,41 @@ impl Band {
             if !record.has(Record::UNSCALED) {
                 self.records.extend_from_slice(&words[2..]);
             }
+            if record.has(Record::REPEATING) {
+                self.records.push([sprite.first_texel.x, sprite.first_texel.y, 0, 0]);
+            }
         }
     }
 
-    /// Lists the next record in each open tile `within` some pixels, unless `cover` finds it clear at that corner.
+    /// Visits the open tiles in which a sprite is not clear.
     #[inline]
-    fn visit(&mut self, sprite: &Placed<'_>, within: IVec4, cover: impl Fn(IVec2) -> Cover) {
+    fn visit_covered<const LISTS: bool>(&mut self, sprite: &Placed<'_>, keep_clear: bool) {
+        let record = &sprite.record;
+        let kept = |cover: Cover| if keep_clear && cover == Cover::Clear { Cover::Partial } else { cover };
+        match sprite.alpha_table {
+            Some(table) if record.has(Record::UNSCALED) => {
+                let cover = cover::of_unscaled(sprite, table);
+                self.visit::<LISTS>(sprite, sprite.bounds, |corner| kept(cover(corner)));
+            }
+            Some(table) if record.has(Record::REPEATING) => {
+                let cover = repeat::cover_of_scaled(sprite, table);
+                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
+            }
+            Some(table) => {
+                let cover = cover::of_scaled(record, table);
+                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
+            }
+            None => {
+                let cover = |span: Vec4| cover::of_box(record, (span.xy() + span.zw()) * 0.5);
+                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
+            }
+        }
+    }
+
+    /// Closes each open tile `within` some pixels that `cover` finds opaque at that corner. With `LISTS`, it first lists
+    /// the next record in each that is not clear.
+    #[inline]
+    fn visit<const LISTS: bool>(&mut self, sprite: &Placed<'_>, within: IVec4, cover: impl Fn(IVec2) -> Cover) {
         let rows = self.rows(within);
         let bounds = sprite.bounds;
         let record = self.records.len() as u32;
@@ -162,11 +315,13 @@ impl Band {
                 if cover == Cover::Clear {
                     continue;
                 }
-                let tile = column as u32 * ROWS as u32 + row;
-                let tally = &mut self.tallies[tile as usize];
-                *tally = Tally { sprites: tally.sprites + 1, class: tally.class | sprite.class };
-                self.longest = self.longest.max(tally.sprites);
-                self.hits.push((tile, record));
+                if LISTS {
+                    let tile = column as u32 * ROWS as u32 + row;
+                    let tally = &mut self.tallies[tile as usize];
+                    *tally = Tally { sprites: tally.sprites + 1, class: tally.class | sprite.class };
+                    self.longest = self.longest.max(tally.sprites);
+                    self.hits.push((tile, record));
+                }
                 let spans = corner.cmpge(bounds.xy()) & (corner + TILE).min(self.limit).cmple(bounds.zw());
                 let closes = (cover == Cover::Opaque) & sprite.occludes & spans.all();
                 *open ^= u8::from(closes) << row;
@@ -178,7 +333,7 @@ impl Band {
     /// Like [`visit`](Self::visit), for a sprite with any transform. `cover` gets a box in the sprite's own terms that
     /// holds the tile.
     #[inline]
-    fn visit_transformed(&mut self, sprite: &Placed<'_>, cover: impl Fn(Vec4) -> Cover) {
+    fn visit_transformed<const LISTS: bool>(&mut self, sprite: &Placed<'_>, cover: impl Fn(Vec4) -> Cover) {
         let Record { along_x, along_y, first_point, half_size, .. } = sprite.record;
         let reach = match sprite.alpha_table {
             _ if sprite.record.has(Record::UPRIGHT) => Vec2::INFINITY,
@@ -190,7 +345,7 @@ impl Band {
         let middle = first_point + (along_x + along_y) * ((TILE - 1) as f32 / 2.0);
         let first_span = Vec4::from((middle - radius, middle + radius));
         let [along_x, along_y, reach] = [along_x, along_y, reach].map(|pair| pair.xyxy());
-        self.visit(sprite, within, |corner| {
+        self.visit::<LISTS>(sprite, within, |corner| {
             let steps = (corner - sprite.bounds.xy()).as_vec2();
             let span = first_span + along_x * steps.x + along_y * steps.y;
             if (span * Vec4::new(1.0, 1.0, -1.0, -1.0)).cmpgt(reach).any() {
@@ -232,31 +387,36 @@ impl Band {
         let corner = |tile: usize| IVec2::new((tile / ROWS) as i32 * TILE, self.top + (tile % ROWS) as i32 * TILE);
         let mut blits = 0;
         let mut listed = 0;
-        for tile in (0..ROWS).flat_map(|row| reached.clone().map(move |column| column * ROWS + row)) {
-            let tally = &mut self.tallies[tile];
+        // From here on, a tally is one past where its next entry goes. The lists are filled from their ends.
+        let mut head_of = |tile: usize, tally: &mut Tally| {
             let end = if tally.class.contains(Class::SCALED) { &mut listed } else { &mut blits };
             let start = *end;
-            // From here on, the tally is where the tile's next entry goes.
-            *end += std::mem::replace(&mut tally.sprites, start);
-            if *end > start {
-                self.heads.push(Head {
-                    first_pixel: pack_pair(corner(tile).as_uvec2()),
-                    start,
-                    end: *end,
-                    class: tally.class,
-                });
+            *end += tally.sprites;
+            tally.sprites = *end;
+            Head { first_pixel: pack_pair(corner(tile).as_uvec2()), start, end: *end, class: tally.class }
+        };
+        for tile in (0..ROWS).flat_map(|row| reached.clone().map(move |column| column * ROWS + row)) {
+            if self.tallies[tile].sprites > 0 {
+                self.heads.push(head_of(tile, &mut self.tallies[tile]));
             }
+        }
+        for (tile, level, tally) in &mut self.ended {
+            self.upper_heads.push((*level, head_of(*tile as usize, tally)));
         }
         self.blits.resize(blits as usize, [0; 4]);
         self.lists.resize(listed as usize, 0);
-        for &(tile, record) in &self.hits {
+        for &(tile, record) in self.hits.iter().rev() {
             let tally = &mut self.tallies[tile as usize];
+            if record & ENDS_LIST != 0 {
+                *tally = self.ended[(record - ENDS_LIST) as usize].2;
+                continue;
+            }
+            tally.sprites -= 1;
             let next = tally.sprites as usize;
             match tally.class.contains(Class::SCALED) {
                 true => self.lists[next] = record,
                 false => self.blits[next] = blit_of(&self.records[record as usize..], corner(tile as usize)),
             }
-            tally.sprites += 1;
         }
         if self.lists.is_empty() {
             self.records.clear();
@@ -264,10 +424,20 @@ impl Band {
     }
 }
 
+/// The columns of tiles that `bounds` reach.
+fn columns_of(bounds: IVec4) -> Range<usize> {
+    bounds.x as usize / TILE as usize..(bounds.z as usize).div_ceil(TILE as usize)
+}
+
+/// The tiles of some columns that are in these rows, which are neighbours.
+fn tiles_in(columns: Range<usize>, rows: u8) -> impl Iterator<Item = usize> + Clone {
+    let rows = rows.trailing_zeros() as usize..ROWS - rows.leading_zeros() as usize;
+    columns.flat_map(move |column| rows.clone().map(move |row| column * ROWS + row))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Rect;
     use crate::draw::compositor::software::alpha_table::AlphaTables;
     use crate::draw::compositor::software::place::Placer;
     use crate::draw::resident::LiveTexture;
@@ -280,20 +450,12 @@ mod tests {
     /// The first pixel of each tile that has a list, and the ids on that. The sprites are given from the front.
     fn lists_of(sprites: &[Sprite], keep_clear: bool) -> Vec<([u32; 2], Vec<u32>)> {
         let alphas: Vec<u8> = (0..128).map(|at| if at % 16 < 8 { 255 } else { 0 }).collect();
-        let rect = Rect::new(0, 0, 16, 8);
-        let tables = AlphaTables::of(&LiveTexture {
-            key: 1,
-            edit: 1,
-            rect,
-            layer: Some(0),
-            features: Features::NEAREST,
-            alphas: &alphas,
-        });
+        let tables = AlphaTables::of(&LiveTexture::in_atlas(Rect::new(0, 0, 16, 8), &alphas));
         let placer = Placer::new(&View::new(&Camera::default(), None, None, TARGET).unwrap(), 0, &[]);
         let mut band = Band::default();
-        band.reset(0, TARGET);
+        band.reset(0, TARGET, TARGET.rect());
         for placed in sprites.iter().filter_map(|sprite| placer.place(&sprite.pack().0, &tables)) {
-            band.add(&placed, keep_clear);
+            band.add(&placed, Part { item: 0, index: 0 }, keep_clear);
         }
         band.finish();
         let id = |head: &Head, at: u32| match head.class.contains(Class::SCALED) {

@@ -5,7 +5,7 @@ use crate::draw::sprite::Features;
 bitflags::bitflags! {
     /// What it takes to draw a sprite, or all the sprites of a tile.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(in crate::draw::compositor) struct Class: u8 {
+    pub(in crate::draw::compositor) struct Class: u16 {
         const SCALED = 1;
         const LINEAR = 2 | Self::SCALED.bits();
         /// Its texels are not in the gather atlas.
@@ -16,6 +16,12 @@ bitflags::bitflags! {
         const PALETTES = 64 | Self::FINISHES.bits();
         /// A blit does not know where on its sprite a pixel is.
         const GRADIENTS = 128 | Self::FINISHES.bits() | Self::SCALED.bits();
+        /// It has a texture in the atlas, or one that is sampled.
+        const ATLAS = 256;
+        /// It has a standalone texture that is gathered.
+        const STANDALONES = 512;
+        /// That texture repeats within it.
+        const WRAPS = 1024 | Self::SCALED.bits();
     }
 }
 
@@ -26,12 +32,10 @@ pub(super) enum Fetch {
     Nearest,
     Linear,
     Sampled,
+    None,
 }
 
 impl Class {
-    /// One more than the greatest.
-    pub(super) const COUNT: usize = Self::all().bits() as usize + 1;
-
     /// That of a finish with these features.
     pub(super) fn of_finish(features: Features) -> Self {
         let class_if = |feature: Features, class: Self| if features.contains(feature) { class } else { Self::FINISHES };
@@ -40,6 +44,7 @@ impl Class {
 
     pub(super) fn fetch(self) -> Fetch {
         match self {
+            _ if !self.intersects(Self::ATLAS | Self::STANDALONES) => Fetch::None,
             _ if self.contains(Self::SAMPLED) => Fetch::Sampled,
             _ if self.contains(Self::LINEAR) => Fetch::Linear,
             _ if self.contains(Self::SCALED) => Fetch::Nearest,
@@ -47,16 +52,26 @@ impl Class {
         }
     }
 
+    /// The `SOURCES` of the shader.
+    pub(super) fn sources(self) -> u32 {
+        let bit = |class: Self, bit: u32| if self.contains(class) { bit } else { 0 };
+        bit(Self::ATLAS, 1) | bit(Self::STANDALONES, 2) | bit(Self::WRAPS, 4)
+    }
+
     /// The features of its pipeline, among sprites that have `present` in all.
     pub(super) fn features(self, present: Features) -> Features {
         // Each variant takes a tenth of a second to compile, so the slower ones are not told apart by rotation.
         let of_fetch = match self.fetch() {
             Fetch::Blits => Features::empty(),
-            Fetch::Nearest => present & Features::ROTATED,
+            Fetch::Nearest | Fetch::None => present & Features::ROTATED,
             Fetch::Linear => Features::ROTATED | (present & (Features::NEAREST | Features::SHARP_FILTER)),
-            Fetch::Sampled => Features::ROTATED | present,
+            Fetch::Sampled => Features::ROTATED | (present - Features::REPEATS),
         };
         let mut features = of_fetch | (present & (Features::TINTED | Features::TARGET_IS_LIGHT));
+        if self.fetch() != Fetch::Sampled {
+            // The shader decodes gathered texels itself, which is quicker since they are bytes.
+            features.set(Features::TEXELS_ARE_LIGHT, present.contains(Features::TARGET_IS_LIGHT));
+        }
         features.set(Features::BOXES, self.contains(Self::BOXES));
         features.set(Features::BLENDS, self.contains(Self::BLENDS));
         features.set(Features::FINISHED_SPRITES, self.contains(Self::FINISHES));

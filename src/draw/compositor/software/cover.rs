@@ -27,12 +27,18 @@ pub(super) fn of_unscaled<'a>(sprite: &Placed<'_>, table: &'a AlphaTable) -> imp
     }
 }
 
+/// How many texels from a point its filter can reach.
+#[inline]
+pub(super) fn filter_margin(record: &Record) -> f32 {
+    if record.has(Record::NEAREST) { ROUNDING } else { 0.5 + ROUNDING }
+}
+
 /// Classes a box of the sprite by all the texels that its filter can reach from there.
 #[inline]
 pub(super) fn of_scaled<'a>(record: &Record, table: &'a AlphaTable) -> impl Fn(Vec4) -> Cover + use<'a> {
     /// Adding this rounds a float to a whole number, which is then in its low bits.
     const ROUNDER: f32 = 8_388_608.0;
-    let margin = if record.has(Record::NEAREST) { ROUNDING } else { 0.5 + ROUNDING };
+    let margin = filter_margin(record);
     let first = (unpack_pair(record.source) - table.origin).as_vec2();
     let last = first + unpack_pair(record.source_size).as_vec2() - 1.0;
     let center = first + record.half_size - 0.5;

@@ -1,13 +1,15 @@
 //! The 2×2 gather atlas: a second copy of the atlas, which shaders/compositor/software/gather_atlas.comp describes.
 
 use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
 
 use crate::draw::list::DrawList;
+use crate::draw::resident::TextureWrite;
 use crate::draw::sprite::pack_pair;
 use crate::gpu::idle::{IdleClock, Patience};
 use crate::gpu::{
-    ComputeDesc, ComputePipelineDesc, Device, Dispatch, Format, Frame, Image, ImageDesc, ImageUsage, Outbox, Staged,
-    Use, built_in,
+    Binding, ComputeDesc, ComputePipelineDesc, Device, Dispatch, Format, Frame, Image, ImageDesc, ImageUsage, Outbox,
+    Sampler, Staged, Use, built_in,
 };
 use crate::{Extent, Rect, Result};
 
@@ -19,10 +21,25 @@ const STRIP_HEIGHT: u32 = 16;
 /// It mirrors `Strip` in the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-struct Strip {
-    origin: [i32; 2],
+pub(super) struct Strip {
+    /// These three are pairs.
+    origin: u32,
     size: u32,
+    /// Where the source's first texel goes.
+    shift: u32,
     layer: u32,
+}
+
+impl Strip {
+    /// The strips for a rectangle of texels. A texel is in four elements, so they reach one further each way.
+    pub fn all(rect: Rect, layer: u32, shift: UVec2) -> impl Iterator<Item = Self> {
+        (0..=rect.height).step_by(STRIP_HEIGHT as usize).map(move |top| Self {
+            origin: pack_pair(rect.corner().as_uvec2() + UVec2::new(0, top)),
+            size: pack_pair([rect.width + 1, STRIP_HEIGHT.min(rect.height + 1 - top)]),
+            shift: pack_pair(shift),
+            layer,
+        })
+    }
 }
 
 #[derive(Default)]
@@ -54,18 +71,19 @@ impl GatherAtlas {
     }
 
     /// Notes what was written to the atlas. The copy is freed if that is another image now, or if nothing reads it.
-    pub(super) fn observe(&mut self, frame: &Frame<'_>, atlas: &Image, writes: Vec<(Rect, u32)>) {
+    pub(super) fn observe(&mut self, frame: &Frame<'_>, atlas: &Image, writes: &[TextureWrite]) {
         let needed = std::mem::take(&mut self.in_use) || self.copy.is_none();
         let idle = self.unused.has_run_out(needed, frame.now(), Patience::LONG);
         self.copy.take_if(|copy| idle || copy.atlas != *atlas);
         if let Some(copy) = &mut self.copy {
-            writes.into_iter().for_each(|write| copy.stale.push(write));
+            let own = writes.iter().filter(|write| write.standalone.is_none());
+            own.for_each(|write| copy.stale.push((write.rect, write.layer)));
         }
     }
 
     /// An image to bind for a shader that names the gather atlas, and is specialised not to read it.
     pub fn stand_in(&mut self, device: &Device) -> Result<Image> {
-        let image = self.stand_in.take().map_or_else(|| new_image(device, 1, 1), Ok)?;
+        let image = self.stand_in.take().map_or_else(|| new_image(device, Extent::new(1, 1), 1), Ok)?;
         Ok(self.stand_in.insert(image).clone())
     }
 
@@ -75,13 +93,9 @@ impl GatherAtlas {
         let copy = self.copy.take().map_or_else(|| AtlasCopy::new(list), Ok)?;
         let AtlasCopy { atlas, image, stale, begun } = self.copy.insert(copy);
         stale.send(frame, |frame, stale| {
-            let strips: Vec<Strip> =
-                stale.iter().filter(|&&(_, layer)| Self::holds(layer)).flat_map(strips_of).collect();
-            for strips in strips.chunks(frame.device().limits().workgroup_count[0] as usize) {
-                fill(frame, atlas, image, strips, begun.get())?;
-                begun.set(frame, true);
-            }
-            Ok(())
+            let held = stale.iter().filter(|&&(_, layer)| Self::holds(layer));
+            let strips: Vec<Strip> = held.flat_map(|&(rect, layer)| Strip::all(rect, layer, UVec2::ZERO)).collect();
+            fill(frame, atlas, Sampler::NEAREST, image, &strips, begun)
         })?;
         Ok(image.clone())
     }
@@ -90,7 +104,8 @@ impl GatherAtlas {
 impl AtlasCopy {
     fn new(list: &DrawList<'_>) -> Result<Self> {
         let atlas = list.synced.atlas.clone();
-        let image = new_image(atlas.device(), atlas.extent().width + 1, atlas.desc().layers.min(PAGES))?;
+        let side = atlas.extent().width + 1;
+        let image = new_image(atlas.device(), Extent::new(side, side), atlas.desc().layers.min(PAGES))?;
         let mut stale = Outbox::default();
         let plots = list.textures.slots().flatten().filter_map(|texture| Some((texture.rect, texture.layer?)));
         plots.for_each(|plot| stale.push(plot));
@@ -98,31 +113,35 @@ impl AtlasCopy {
     }
 }
 
-fn new_image(device: &Device, side: u32, layers: u32) -> Result<Image> {
-    let desc = ImageDesc::new("gather atlas", Extent::new(side, side), Format::Rgba32Uint);
+pub(super) fn new_image(device: &Device, extent: Extent, layers: u32) -> Result<Image> {
+    let desc = ImageDesc::new("gather atlas", extent, Format::Rgba32Uint);
     Image::new(device, &ImageDesc { layers, usage: Some(ImageUsage::STORAGE), ..desc })
 }
 
-/// A texel is in four elements, so they reach one further each way than its rectangle.
-fn strips_of(&(rect, layer): &(Rect, u32)) -> impl Iterator<Item = Strip> + use<> {
-    (0..=rect.height).step_by(STRIP_HEIGHT as usize).map(move |top| Strip {
-        origin: [rect.x, rect.y + top as i32],
-        size: pack_pair([rect.width + 1, STRIP_HEIGHT.min(rect.height + 1 - top)]),
-        layer,
-    })
-}
-
-fn fill(frame: &mut Frame<'_>, atlas: &Image, image: &Image, strips: &[Strip], keeps_rest: bool) -> Result<()> {
-    let shader = built_in!("compositor/software/gather_atlas.comp")?;
-    let pipeline = frame.compute_pipeline(&ComputePipelineDesc::new("gather atlas", &shader))?;
-    let bindings = [atlas.nearest(), image.storage(), frame.upload(strips)?.into()];
-    let dispatch = Dispatch { bindings: &bindings, ..Dispatch::groups(strips.len() as u32, 1, 1) };
-    let uses = [Use::sampled(atlas), if keeps_rest { Use::write(image) } else { Use::overwrite(image) }];
-    frame.compute(&ComputeDesc { name: "gather atlas", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))
+/// Fills strips of `image` from `source`. `begun` says whether any of it has been filled before.
+pub(super) fn fill(
+    frame: &mut Frame<'_>,
+    source: &Image,
+    sampler: Sampler,
+    image: &Image,
+    strips: &[Strip],
+    begun: &Staged<bool>,
+) -> Result<()> {
+    for strips in strips.chunks(frame.device().limits().workgroup_count[0] as usize) {
+        let shader = built_in!("compositor/software/gather_atlas.comp")?;
+        let pipeline = frame.compute_pipeline(&ComputePipelineDesc::new("gather atlas", &shader))?;
+        let bindings = [Binding::Sampled(source, sampler), image.storage(), frame.upload(strips)?.into()];
+        let dispatch = Dispatch { bindings: &bindings, ..Dispatch::groups(strips.len() as u32, 1, 1) };
+        let uses = [Use::sampled(source), if begun.get() { Use::write(image) } else { Use::overwrite(image) }];
+        frame
+            .compute(&ComputeDesc { name: "gather atlas", uses: &uses }, |pass| pass.dispatch(&pipeline, &dispatch))?;
+        begun.set(frame, true);
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     Strip is "Strip" in "compositor/software/gather_atlas.comp":
-    origin, size, layer
+    origin, size, shift, layer
 }

@@ -6,6 +6,7 @@ use glam::{BVec2, IVec2, IVec4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::alpha_table::{AlphaTable, AlphaTables};
 use super::class::Class;
+use super::repeat::SHORTEST_PIECE;
 use crate::draw::compositor::record::Record;
 use crate::draw::sprite::{BlendMode, Features, Instance, Shape, View, pack_pair, square_off, unpack_pair};
 
@@ -19,6 +20,7 @@ const BOX_MARGIN: f32 = 0.5 - 1.0 / 1024.0;
 const ROUNDER: f32 = 12_582_912.0;
 
 /// A record, and what the binner must know besides.
+#[derive(Clone, Copy)]
 pub(in crate::draw::compositor) struct Placed<'a> {
     pub record: Record,
     /// Left, top, right and bottom.
@@ -28,6 +30,17 @@ pub(in crate::draw::compositor) struct Placed<'a> {
     pub occludes: bool,
     /// A box has none.
     pub alpha_table: Option<&'a AlphaTable>,
+    /// Where in its period the source of a [repeating](Record::REPEATING) record starts.
+    pub first_texel: UVec2,
+}
+
+impl Placed<'_> {
+    /// Whether it is unscaled and repeats, and so is drawn as its [pieces](super::repeat::pieces).
+    #[inline]
+    pub fn is_cut_into_pieces(&self) -> bool {
+        const BOTH: u32 = Record::UNSCALED | Record::REPEATING;
+        self.record.flags & BOTH == BOTH
+    }
 }
 
 /// The outline of a sprite, in pixels.
@@ -36,6 +49,8 @@ struct Footprint {
     center: Vec2,
     turn: Vec2,
     upright: bool,
+    /// Along each of its own axes, the whole number of pixels to a texel if it was snapped, and otherwise 0.
+    snapped_scale: Vec2,
 }
 
 /// A view, ready to place many sprites.
@@ -90,6 +105,21 @@ impl<'f> Placer<'f> {
         to_integers(self.clipped(edges + MARGIN))
     }
 
+    /// Pixels that hold any kind of sprite, and a margin of so many around it.
+    #[inline]
+    pub fn rough_bounds_of_any(&self, sprite: &Instance, margin: f32) -> IVec4 {
+        if !sprite.is_triangle() && margin == 0.0 {
+            return self.rough_bounds(sprite);
+        }
+        let [least, greatest] = sprite.bounds().map(|corner| corner - self.anchor);
+        let half_size = (greatest - least) * 0.5;
+        let reach = self.turn.x.abs() * half_size + self.turn.y.abs() * half_size.yx();
+        // Far from the anchor, the sum of two corners is coarse.
+        let margin = margin + 2.0 + least.abs().max(greatest.abs()).max_element() * self.zoom * (4.0 * f32::EPSILON);
+        let edges = self.edges_around(self.turn.rotate((least + greatest) * 0.5), reach);
+        to_integers(self.clipped(edges + Vec4::new(-margin, -margin, margin, margin)))
+    }
+
     /// `None` if the sprite cannot be seen.
     #[inline]
     pub fn place<'a>(&self, sprite: &Instance, tables: &'a AlphaTables) -> Option<Placed<'a>> {
@@ -97,12 +127,13 @@ impl<'f> Placer<'f> {
         let normal = sprite.blend() == BlendMode::Normal;
         let flags = (sprite.key & Record::FROM_KEY) | table.map_or(Record::BOX, |table| table.flags);
         let mut placed = Placed {
-            record: Record { flags, tint: sprite.tint, id: sprite.id, ..Record::default() },
+            record: Record { flags, tint: sprite.tint, id: sprite.id, scroll: sprite.depth, ..Record::default() },
             bounds: IVec4::ZERO,
             class: table.map_or(Class::BOXES, |table| table.class)
                 | if normal { Class::empty() } else { Class::BLENDS },
             occludes: normal && sprite.tint[3] == 255 && !sprite.has(Instance::PICK_THROUGH),
             alpha_table: table,
+            first_texel: UVec2::ZERO,
         };
         let needs_points = sprite.finish().is_some_and(|number| self.add_finish(sprite, number, &mut placed));
         if needs_points || !table.is_some_and(|table| self.place_unscaled(sprite, table, &mut placed)) {
@@ -145,7 +176,9 @@ impl<'f> Placer<'f> {
     /// A short cut for a sprite each of whose pixels is exactly one texel. It returns false for any other.
     #[inline]
     fn place_unscaled(&self, sprite: &Instance, table: &AlphaTable, placed: &mut Placed<'_>) -> bool {
-        let [from, size] = sprite.source.map(unpack_pair);
+        let repeats = placed.record.has(Record::REPEATING);
+        let from = unpack_pair(sprite.source[0]);
+        let size = sprite.source_size(repeats);
         let same_size = sprite.size.abs() * self.zoom == size.as_vec2();
         if !same_size || !self.is_plain(sprite) || sprite.has(Instance::TRANSPOSED) {
             return false;
@@ -153,7 +186,11 @@ impl<'f> Placer<'f> {
         let corner = self.edges_around(sprite.center - self.anchor, sprite.size.abs() * 0.5).xyxy();
         let first = first_pixels_from(corner);
         let between_texels = table.flags & Record::NEAREST == 0 && first != corner;
-        if between_texels || (from + size).cmpgt(table.extent).any() {
+        let fits = match repeats {
+            true => is_cut_exactly(sprite, table, size),
+            false => (from + size).cmple(table.extent).all(),
+        };
+        if between_texels || !fits {
             return false;
         }
         let whole = first + Vec4::from((Vec2::ZERO, size.as_vec2()));
@@ -164,6 +201,10 @@ impl<'f> Placer<'f> {
         let record = &mut placed.record;
         let skipped = IVec2::select(flip, clipped_off.zw(), clipped_off.xy());
         record.source = pack_pair((table.origin + from).wrapping_add_signed(skipped));
+        if repeats {
+            let scroll = (sprite.scroll() + 0.5).as_uvec2();
+            placed.first_texel = (from + scroll).wrapping_add_signed(skipped) % table.extent;
+        }
         record.source_size = pack_pair((placed.bounds.zw() - placed.bounds.xy()).as_uvec2());
         record.flags |= Record::UNSCALED | Record::UPRIGHT | Record::NEAREST | (flip.bitmask() * Record::FLIP_X);
         true
@@ -176,8 +217,9 @@ impl<'f> Placer<'f> {
         }
         let record = &mut placed.record;
         let nearest = record.has(Record::NEAREST);
-        let [from, size] = sprite.source.map(unpack_pair);
-        let size = size.max(UVec2::ONE);
+        let repeats = record.has(Record::REPEATING);
+        let from = unpack_pair(sprite.source[0]);
+        let size = sprite.source_size(repeats).max(UVec2::ONE);
         let across = |v: Vec2| if sprite.has(Instance::TRANSPOSED) { v.yx() } else { v };
         let texels = across(size.as_vec2());
 
@@ -201,6 +243,13 @@ impl<'f> Placer<'f> {
             let first = from.min(table.extent - 1);
             record.source = pack_pair(table.origin + first);
             record.source_size = pack_pair(size.min(table.extent - first));
+            if repeats {
+                record.source = pack_pair(table.origin);
+                record.source_size = pack_pair(table.extent);
+                record.scroll = scroll_of(sprite, across(footprint.snapped_scale));
+                placed.first_texel = from % table.extent;
+                placed.class |= Class::WRAPS;
+            }
             record.half_size = size.as_vec2() * 0.5;
             let scale = texels * pixels.recip();
             steps = steps.map(|step| across(step * scale));
@@ -234,6 +283,7 @@ impl<'f> Placer<'f> {
             center: center * self.zoom + self.offset.xy(),
             turn,
             upright: turn.x == 0.0 || turn.y == 0.0,
+            snapped_scale: Vec2::ZERO,
         }
     }
 }
@@ -253,6 +303,7 @@ impl Footprint {
         if !whole.any() {
             return;
         }
+        self.snapped_scale = Vec2::select(whole, scale, Vec2::ZERO);
         if self.turn.x == 0.0 {
             size = size.yx();
             whole = BVec2::new(whole.y, whole.x);
@@ -263,6 +314,21 @@ impl Footprint {
         self.edges = Vec4::from((least, greatest));
         self.center = Vec2::select(whole, first + 0.5 * size, self.center);
     }
+}
+
+/// Whether a repeating sprite that is drawn texel for pixel can be cut into pieces that show the same.
+#[cold]
+fn is_cut_exactly(sprite: &Instance, table: &AlphaTable, size: UVec2) -> bool {
+    let on_texels = table.flags & Record::NEAREST != 0 || sprite.scroll() == Vec2::ZERO;
+    on_texels && table.extent.min_element() >= SHORTEST_PIECE && size.max_element() as f32 <= LARGEST_SNAPPED
+}
+
+/// The fractions of a texel by which a repeating texture is scrolled, as a record holds them.
+fn scroll_of(sprite: &Instance, snapped_scale: Vec2) -> u32 {
+    let scroll = sprite.scroll();
+    let snapped = (scroll * snapped_scale + 0.5).floor() / snapped_scale.max(Vec2::ONE);
+    let scroll = Vec2::select(snapped_scale.cmpgt(Vec2::ZERO), snapped, scroll);
+    pack_pair((scroll * f32::from(u16::MAX)).to_array().map(|share| share.round_ties_even() as u32))
 }
 
 fn has_flat_sides(sprite: &Instance) -> bool {

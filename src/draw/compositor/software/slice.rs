@@ -1,13 +1,17 @@
 //! Sprites that are neighbours in drawing order, binned and uploaded for shaders/compositor/software/composite.comp.
 
 use bytemuck::{Pod, Zeroable};
+use smallvec::SmallVec;
 
-use super::band::Band;
+use super::band::{Band, Head};
 use super::class::{Class, Fetch};
+use super::passes::RasterPasses;
 use crate::Result;
 use crate::draw::compositor::destination::{Destination, Shading, TargetConstants, shader_for, turns_per_pixel};
+use crate::draw::list::Item;
+use crate::draw::raster::Rasterizer;
 use crate::draw::sprite::Features;
-use crate::gpu::{BufferSlice, Frame, Image, Quirks, Use};
+use crate::gpu::{Binding, BufferSlice, Frame, Image, Quirks, Use};
 
 /// Enough workgroups to keep many threads busy, and few enough that each reads and writes long stretches of memory.
 const GROUPS: u32 = 128;
@@ -27,13 +31,38 @@ struct TileRange {
     tiles_per_group: u32,
 }
 
-pub(super) struct Slice {
+#[derive(Clone, Copy)]
+pub(super) struct GatherImages<'a> {
+    pub atlas: &'a Image,
+    pub standalones: &'a Image,
+}
+
+#[derive(Clone, Copy)]
+struct Buffers {
     records: BufferSlice<'static>,
     heads: BufferSlice<'static>,
     lists: BufferSlice<'static>,
-    /// How many heads have each class. They are sorted by that.
-    counts: [u32; Class::COUNT],
+}
+
+/// The lists that one dispatch draws, which are neighbours among the heads.
+#[derive(Clone, Copy)]
+struct Lists {
+    /// The level of rasterised sprites that they go over. `None` is for lists with nothing of the slice behind them.
+    level: Option<u32>,
+    class: Class,
+    first: u32,
+    count: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Slice {
+    buffers: Option<Buffers>,
+    /// In drawing order.
+    dispatches: Vec<Lists>,
+    raster_passes: RasterPasses,
     longest: u32,
+    /// The heads of the lists that go over rasterised sprites, as the shader reads them.
+    upper_heads: Vec<(u32, Class, [u32; 4])>,
 }
 
 impl Slice {
@@ -42,94 +71,180 @@ impl Slice {
         quirks.loop_turns / (1 + PIXELS_PER_INVOCATION * turns_per_pixel(features))
     }
 
-    pub fn upload<'a>(frame: &mut Frame<'_>, bands: impl Iterator<Item = &'a Band> + Clone) -> Result<Self> {
-        let mut counts = [0; Class::COUNT];
-        for same in bands.clone().flat_map(|band| band.heads.chunk_by(|a, b| a.class == b.class)) {
-            counts[usize::from(same[0].class.bits())] += same.len() as u32;
-        }
-        let heads =
-            frame.upload_with(counts.iter().sum::<u32>() as usize, |room| write_heads(room, bands.clone(), &counts))?;
-        // The shader loads a whole record even where only half of one is stored, and no binding may be empty.
+    /// Replaces it with what `bands` hold, and returns the bytes that their sprites take.
+    pub fn upload<'a>(&mut self, frame: &mut Frame<'_>, bands: impl Iterator<Item = &'a Band> + Clone) -> Result<u64> {
+        self.dispatches.clear();
+        self.count_rearmost(bands.clone());
+        self.sort_upper_heads(bands.clone());
+        self.raster_passes.gather(bands.clone());
+        self.longest = bands.clone().map(|band| band.longest).max().unwrap_or(0);
+
+        // No binding may be empty.
+        let count = self.dispatches.last().map_or(1, |last| last.first + last.count);
+        let heads = frame.upload_with(count as usize, |room| self.write_heads(room, bands.clone()))?;
+        // The shader loads the longest kind of record even where a shorter one is stored.
         let records = bands.clone().flat_map(|band| [&band.records[..], &band.blits]);
-        let records = upload_joined(frame, records.chain([&[[0; 4]; 2][..]]))?;
-        let lists = upload_joined(frame, bands.clone().map(|band| &band.lists[..]).chain([&[0][..]]))?;
-        Ok(Self { records, heads, lists, counts, longest: bands.map(|band| band.longest).max().unwrap_or(0) })
+        let records = upload_joined(frame, records.chain([&[[0; 4]; 3][..]]))?;
+        let lists = upload_joined(frame, bands.map(|band| &band.lists[..]).chain([&[0][..]]))?;
+        self.buffers = Some(Buffers { records, heads, lists });
+        Ok(records.size() + lists.size())
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.records.size() + self.lists.size()
-    }
-
-    /// How many tiles have a list.
-    pub fn tile_count(&self) -> u32 {
-        self.counts.iter().sum()
+    /// How many tiles have a list with nothing of the slice behind it.
+    pub fn rearmost_lists(&self) -> u32 {
+        self.dispatches.iter().filter(|lists| lists.level.is_none()).map(|lists| lists.count).sum()
     }
 
     /// Whether any tile reads the gather atlas.
     pub fn gathers(&self) -> bool {
-        self.classes().any(|(class, _)| class.fetch() != Fetch::Sampled)
+        self.dispatches.iter().any(|lists| lists.class.contains(Class::ATLAS) && lists.class.fetch() != Fetch::Sampled)
     }
 
-    /// Records one dispatch for each class of tile.
-    pub fn draw(&self, frame: &mut Frame<'_>, destination: &Destination<'_>, gather_atlas: &Image) -> Result<()> {
-        let shader = &shader_for!(destination, "compositor/software/composite.comp")?;
-        let quirks = *frame.device().quirks();
-        let most_tiles = Self::longest_list(&quirks, destination.features) / (self.longest + 1);
-        let mut first_tile = 0;
-        for (class, tile_count) in self.classes() {
-            let tiles_per_group = most_tiles.clamp(1, tile_count.div_ceil(GROUPS));
-            let groups = tile_count.div_ceil(tiles_per_group);
-            let rows = groups.div_ceil(MOST_COLUMNS).max(LEAST_ROWS);
-            let push = TileRange { target: destination.constants(), first_tile, tile_count, tiles_per_group };
-            let shares_loads = quirks.repeats_uniform_loads && class.fetch() != Fetch::Blits;
-            let shading = Shading {
-                shader,
-                features: class.features(destination.features),
-                constants: &[class.fetch() as u32, shares_loads.into()],
-                bindings: &[self.records.into(), self.heads.into(), self.lists.into(), gather_atlas.storage()],
-                uses: &[Use::read(gather_atlas)],
-                push: bytemuck::bytes_of(&push),
-                groups: [groups.div_ceil(rows), rows],
-            };
-            destination.dispatch(frame, &shading)?;
-            first_tile += tile_count;
+    /// Draws the rearmost lists, and then for each level its rasterised sprites and the lists that go over those.
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame<'_>,
+        destination: &mut Destination<'_>,
+        images: GatherImages<'_>,
+        items: &[Item],
+        rasterizer: &mut Rasterizer,
+    ) -> Result<()> {
+        let mut drawn = self.dispatch_level(frame, destination, images, 0, None)?;
+        destination.forget_background();
+        for level in (0..self.raster_passes.highest_level().map_or(0, |highest| highest + 1)).rev() {
+            let rasterised = self.raster_passes.items(destination.list, items, level);
+            let result = destination.rasterise(frame, rasterizer, rasterised);
+            self.raster_passes.release();
+            result?;
+            drawn = self.dispatch_level(frame, destination, images, drawn, Some(level))?;
         }
         Ok(())
     }
 
-    /// Each class that any tile has, and how many do.
-    fn classes(&self) -> impl Iterator<Item = (Class, u32)> {
-        (0..=u8::MAX).map(Class::from_bits_retain).zip(self.counts).filter(|&(_, count)| count > 0)
+    /// Records the dispatches from `first` on that have this level, and returns the index of the next.
+    fn dispatch_level(
+        &self,
+        frame: &mut Frame<'_>,
+        destination: &Destination<'_>,
+        images: GatherImages<'_>,
+        first: usize,
+        level: Option<u32>,
+    ) -> Result<usize> {
+        let mut own = self.dispatches[first..].iter().take_while(|lists| lists.level == level);
+        own.try_fold(first, |index, lists| self.dispatch(frame, destination, images, lists).map(|()| index + 1))
+    }
+
+    fn dispatch(
+        &self,
+        frame: &mut Frame<'_>,
+        destination: &Destination<'_>,
+        images: GatherImages<'_>,
+        &Lists { class, first, count, .. }: &Lists,
+    ) -> Result<()> {
+        let Some(Buffers { records, heads, lists }) = self.buffers else { return Ok(()) };
+        let quirks = *frame.device().quirks();
+        let most_tiles = Self::longest_list(&quirks, destination.features) / (self.longest + 1);
+        let tiles_per_group = most_tiles.clamp(1, count.div_ceil(GROUPS));
+        let groups = count.div_ceil(tiles_per_group);
+        let rows = groups.div_ceil(MOST_COLUMNS).max(LEAST_ROWS);
+        let push = TileRange { target: destination.constants(), first_tile: first, tile_count: count, tiles_per_group };
+        let shares_loads = quirks.repeats_uniform_loads && class.fetch() != Fetch::Blits;
+        let both = [images.atlas, images.standalones];
+        let read = match (class.contains(Class::ATLAS), class.contains(Class::STANDALONES)) {
+            (true, true) => &both[..],
+            (false, true) => &both[1..],
+            (_, false) => &both[..1],
+        };
+        let gather_atlases: SmallVec<[Binding<'_>; 2]> = read.iter().map(|image| image.storage()).collect();
+        let uses: SmallVec<[Use<'_>; 2]> = read.iter().map(|&image| Use::read(image)).collect();
+        let shading = Shading {
+            shader: &shader_for!(destination, "compositor/software/composite.comp", with gates)?,
+            features: class.features(destination.features),
+            constants: &[class.fetch() as u32, shares_loads.into(), class.sources()],
+            bindings: &[records.into(), heads.into(), lists.into(), Binding::Array(&gather_atlases)],
+            uses: &uses,
+            push: bytemuck::bytes_of(&push),
+            groups: [groups.div_ceil(rows), rows],
+        };
+        destination.dispatch(frame, &shading)
+    }
+
+    /// Adds a dispatch for each class of the rearmost lists.
+    fn count_rearmost<'a>(&mut self, bands: impl Iterator<Item = &'a Band>) {
+        for same in bands.flat_map(|band| band.heads.chunk_by(|a, b| a.class == b.class)) {
+            let class = same[0].class;
+            match self.dispatches.iter_mut().find(|lists| lists.class == class) {
+                Some(lists) => lists.count += same.len() as u32,
+                None => self.dispatches.push(Lists { level: None, class, first: 0, count: same.len() as u32 }),
+            }
+        }
+        let mut end = 0;
+        for lists in &mut self.dispatches {
+            lists.first = end;
+            end += lists.count;
+        }
+    }
+
+    /// Adds the dispatches for the other lists. They are few, so each level has one for its blits and one for the rest.
+    fn sort_upper_heads<'a>(&mut self, bands: impl Iterator<Item = &'a Band>) {
+        self.upper_heads.clear();
+        for (band, starts) in with_starts(bands) {
+            let heads = band.upper_heads.iter();
+            self.upper_heads.extend(heads.map(|(level, head)| (*level, head.class, starts.locate(head))));
+        }
+        let key = |&(level, class, _): &(u32, Class, [u32; 4])| (!level, class.contains(Class::SCALED));
+        self.upper_heads.sort_unstable_by_key(key);
+        // One class for all levels, so that they share a pipeline.
+        let mut classes = [Class::empty(); 2];
+        self.upper_heads.iter().for_each(|head| classes[usize::from(key(head).1)] |= head.1);
+        for same in self.upper_heads.chunk_by(|a, b| key(a) == key(b)) {
+            let first = self.dispatches.last().map_or(0, |last| last.first + last.count);
+            let class = classes[usize::from(key(&same[0]).1)];
+            self.dispatches.push(Lists { level: Some(same[0].0), class, first, count: same.len() as u32 });
+        }
+    }
+
+    /// Writes all bands' heads in the order of the dispatches.
+    fn write_heads<'a>(&self, room: &mut [[u32; 4]], bands: impl Iterator<Item = &'a Band>) -> usize {
+        let rearmost = self.dispatches.iter().take_while(|lists| lists.level.is_none());
+        let mut next: SmallVec<[(Class, usize); 16]> =
+            rearmost.map(|lists| (lists.class, lists.first as usize)).collect();
+        for (band, starts) in with_starts(bands) {
+            for same in band.heads.chunk_by(|a, b| a.class == b.class) {
+                let Some((_, next)) = next.iter_mut().find(|(class, _)| *class == same[0].class) else { continue };
+                room[*next..].iter_mut().zip(same).for_each(|(slot, head)| *slot = starts.locate(head));
+                *next += same.len();
+            }
+        }
+        let upper = room[self.rearmost_lists() as usize..].iter_mut().zip(&self.upper_heads);
+        upper.for_each(|(slot, &(.., head))| *slot = head);
+        room.len()
     }
 }
 
-/// Writes all bands' heads as the shader reads them: sorted by class, and counted from the start of the slice.
-fn write_heads<'a>(
-    room: &mut [[u32; 4]],
-    bands: impl Iterator<Item = &'a Band>,
-    counts: &[u32; Class::COUNT],
-) -> usize {
-    let mut end = 0;
-    let mut next = counts.map(|count| {
-        end += count as usize;
-        end - count as usize
-    });
-    let mut lists = 0;
-    let mut records = 0;
-    for band in bands {
-        let blits = records + band.records.len() as u32;
-        for same in band.heads.chunk_by(|a, b| a.class == b.class) {
-            let next = &mut next[usize::from(same[0].class.bits())];
-            let first = if same[0].class.contains(Class::SCALED) { lists } else { blits };
-            for (slot, head) in room[*next..].iter_mut().zip(same) {
-                *slot = [head.first_pixel, first + head.start, first + head.end, records];
-            }
-            *next += same.len();
-        }
-        lists += band.lists.len() as u32;
-        records = blits + band.blits.len() as u32;
+/// Where one band's data begin in the slice's buffers.
+#[derive(Clone, Copy, Default)]
+struct Starts {
+    records: u32,
+    blits: u32,
+    lists: u32,
+}
+
+impl Starts {
+    /// A head as the shader reads it.
+    fn locate(self, head: &Head) -> [u32; 4] {
+        let first = if head.class.contains(Class::SCALED) { self.lists } else { self.blits };
+        [head.first_pixel, first + head.start, first + head.end, self.records]
     }
-    room.len()
+}
+
+fn with_starts<'a>(bands: impl Iterator<Item = &'a Band>) -> impl Iterator<Item = (&'a Band, Starts)> {
+    bands.scan(Starts::default(), |next, band| {
+        let own = Starts { blits: next.records + band.records.len() as u32, ..*next };
+        next.records = own.blits + band.blits.len() as u32;
+        next.lists += band.lists.len() as u32;
+        Some((band, own))
+    })
 }
 
 fn upload_joined<'a, T: Pod>(

@@ -9,6 +9,8 @@ use crate::draw::sprite::Instance;
 
 /// A cell is at least this many times as wide as the sprites in it.
 const SPRITES_ACROSS: f32 = 8.0;
+/// No cell is more than so many from the origin.
+const MOST_CELLS: f32 = 1_048_576.0;
 
 type Level = HashMap<IVec2, SmallVec<[u32; 4]>>;
 
@@ -29,8 +31,12 @@ fn side_of(level: i32) -> f32 {
 /// The level and the cell of a sprite, unless it can never be seen.
 fn cell_of(sprite: &Instance) -> Option<(i32, IVec2)> {
     let [least, greatest] = sprite.bounds();
-    let level = (((greatest - least).max_element() * SPRITES_ACROSS).log2() / 2.0).ceil().max(-16.0) as i32;
-    sprite.is_drawable().then(|| (level, ((least + greatest) * 0.5 / side_of(level)).floor().as_ivec2()))
+    let center = (least + greatest) * 0.5;
+    // Far from the origin, finer cells could not be numbered.
+    let side = ((greatest - least).max_element() * SPRITES_ACROSS).max(center.abs().max_element() / MOST_CELLS);
+    let level = (side.log2() / 2.0).ceil().max(-16.0) as i32;
+    let has_area = sprite.is_triangle() || sprite.area() > 0.0;
+    (sprite.is_drawable() && has_area).then(|| (level, (center / side_of(level)).floor().as_ivec2()))
 }
 
 impl SpatialIndex {
@@ -83,6 +89,19 @@ impl SpatialIndex {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn far_sprites_that_are_tiny_or_empty_are_not_found() {
+        let mut index = SpatialIndex::default();
+        for (item, side) in (0..).zip([0.0, 1e-9, 1e-5]) {
+            index.update(
+                item,
+                None,
+                Some(&Instance { center: Vec2::splat(9000.0), size: Vec2::splat(side), ..Instance::default() }),
+            );
+        }
+        assert!(index.search([Vec2::ZERO, Vec2::splat(1000.0)], &mut Vec::new(), 0));
+    }
 
     #[test]
     fn a_search_misses_nothing_and_finds_little_else() {

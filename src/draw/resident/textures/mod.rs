@@ -9,4 +9,4 @@ mod store;
 mod transfer;
 
 pub(crate) use keys::slot_of;
-pub(crate) use store::{LiveTexture, SyncedTextures, Textures};
+pub(crate) use store::{ALPHA_BAND, LiveTexture, SyncedTextures, TextureWrite, Textures};

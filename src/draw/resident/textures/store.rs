@@ -19,6 +19,15 @@ use crate::{Bitmap, Error, Extent, Rect, Result};
 const LARGEST_SIDE: u32 = 1 << 15;
 /// The total alpha of a texture of this many texels still fits 32 bits.
 const MOST_ALPHAS: u64 = 1 << 24;
+/// Changes to a texture's alphas are noted for each band of so many rows.
+pub(crate) const ALPHA_BAND: usize = 32;
+/// The most texels of standalone textures that the software compositor gathers, at 16 bytes each. Those that are added
+/// later go through the sampler.
+const MOST_GATHERED: u64 = 20 << 20;
+/// The longest side of one of those, which a float must hold with eleven bits of a fraction.
+const LONGEST_GATHERED: u32 = 4096;
+/// The compositor then writes colours, ids and depths, and reads two gather atlases.
+const STORAGE_IMAGES_TO_GATHER: u32 = 5;
 
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
@@ -35,15 +44,17 @@ struct Entry {
     patches: Patches,
     /// An update gave it translucent texels that its handles do not know of.
     became_translucent: bool,
-    /// These two are as in [`LiveTexture`].
+    /// These are as in [`LiveTexture`].
     edit: u64,
     alphas: Vec<u8>,
+    band_edits: Vec<u64>,
+    is_gathered: bool,
 }
 
 /// What the host knows of a texture.
 pub(crate) struct LiveTexture<'a> {
     pub key: u32,
-    /// What [`Textures::edits`] was when it was last changed or moved.
+    /// What [`Textures::edits`] was when it was added or last moved.
     pub edit: u64,
     /// Its place in its image.
     pub rect: Rect,
@@ -52,6 +63,48 @@ pub(crate) struct LiveTexture<'a> {
     pub features: Features,
     /// Row by row. They are kept only where the host does the binning.
     pub alphas: &'a [u8],
+    /// For each [band](ALPHA_BAND) of rows, the edit that last changed its alphas. It is empty until one does.
+    pub band_edits: &'a [u64],
+    pub wrap: Wrap,
+    /// Whether the software compositor keeps it in a gather atlas, if it stands alone.
+    pub is_gathered: bool,
+}
+
+impl<'a> LiveTexture<'a> {
+    /// The texels after which it starts again, or its size if it does not repeat.
+    pub fn period(&self) -> Extent {
+        period_of(self.rect.extent(), self.wrap)
+    }
+
+    /// The edit that last changed its alphas, or 0.
+    pub fn alpha_edit(&self) -> u64 {
+        self.band_edits.iter().copied().max().unwrap_or(0)
+    }
+
+    /// A nearest texture with the key 1.
+    #[cfg(test)]
+    pub fn in_atlas(rect: Rect, alphas: &'a [u8]) -> Self {
+        let features = Features::NEAREST;
+        Self {
+            key: 1,
+            edit: 1,
+            rect,
+            layer: Some(0),
+            features,
+            alphas,
+            band_edits: &[],
+            wrap: Wrap::Clamp,
+            is_gathered: false,
+        }
+    }
+}
+
+/// Texels that a sync wrote.
+pub(crate) struct TextureWrite {
+    /// The key of the texture, unless they are in the atlas.
+    pub standalone: Option<u32>,
+    pub rect: Rect,
+    pub layer: u32,
 }
 
 /// What a frame's draws bind.
@@ -71,8 +124,10 @@ pub(crate) struct Textures {
     /// The slots that may have patches.
     patched: Vec<usize>,
     outbox: Outbox<Transfer>,
-    /// The rectangles of the atlas that the last sync wrote, with their layers.
-    atlas_writes: Vec<(Rect, u32)>,
+    /// What the last sync wrote.
+    writes: Vec<TextureWrite>,
+    /// The texels of all the standalone textures that are gathered.
+    gathered: u64,
     /// How many entries have become translucent.
     became_translucent: usize,
     edits: u64,
@@ -92,7 +147,8 @@ impl Textures {
             atlas: Atlas::new(device),
             patched: Vec::new(),
             outbox: Outbox::default(),
-            atlas_writes: Vec::new(),
+            writes: Vec::new(),
+            gathered: 0,
             became_translucent: 0,
             edits: 0,
             lookups: Lookups::default(),
@@ -111,7 +167,8 @@ impl Textures {
         features.set(Features::MIPMAPS, desc.mipmaps);
         features.set(Features::REPEATS, desc.wrap != Wrap::Clamp);
         let plain = desc.wrap == Wrap::Clamp && !desc.mipmaps;
-        let keeps_alphas = plain && self.device.quirks().bins_on_host && extent.area() <= MOST_ALPHAS;
+        let is_binned = !desc.mipmaps && self.device.quirks().bins_on_host;
+        let keeps_alphas = is_binned && period_of(extent, desc.wrap).area() <= MOST_ALPHAS;
         let alphas = if keeps_alphas { bitmap.pixels().iter().map(|pixel| pixel[3]).collect() } else { Vec::new() };
 
         let Some(plot) = plain.then(|| self.atlas.allocate(extent)).flatten() else {
@@ -175,10 +232,13 @@ impl Textures {
             self.became_translucent += 1;
         }
         self.edits += 1;
-        entry.edit = self.edits;
-        let rows = entry.alphas.chunks_exact_mut(extent.width as usize).skip(y as usize);
-        for (alphas, pixels) in rows.zip(bitmap.pixels().chunks_exact(rect.width as usize)) {
-            alphas[x as usize..].iter_mut().zip(pixels).for_each(|(alpha, pixel)| *alpha = pixel[3]);
+        let rows = entry.alphas.chunks_exact_mut(extent.width as usize).enumerate().skip(y as usize);
+        for ((row, alphas), pixels) in rows.zip(bitmap.pixels().chunks_exact(rect.width as usize)) {
+            let replace = |(alpha, pixel): (&mut u8, &[u8; 4])| std::mem::replace(alpha, pixel[3]) ^ pixel[3];
+            if alphas[x as usize..].iter_mut().zip(pixels).map(replace).fold(0, |all, changed| all | changed) != 0 {
+                entry.band_edits.resize((extent.height as usize).div_ceil(ALPHA_BAND), 0);
+                entry.band_edits[row / ALPHA_BAND] = self.edits;
+            }
         }
         Ok(())
     }
@@ -203,14 +263,18 @@ impl Textures {
         }
         let atlas = self.atlas.image(&mut self.outbox)?;
         self.post_patches(&atlas);
-        let atlas_writes = &mut self.atlas_writes;
+        let writes = &mut self.writes;
         self.outbox.send(frame, |frame, transfers| {
             for transfer in transfers {
                 transfer.record(frame)?;
-                if let Transfer::Write { image, patches } = transfer
-                    && *image == atlas
+                if let Transfer::Write { ref image, ref patches, standalone } = *transfer
+                    && (standalone.is_some() || *image == atlas)
                 {
-                    atlas_writes.extend(patches.iter().map(|(patch, layer)| (patch.rect, *layer)));
+                    writes.extend(patches.iter().map(|&(ref patch, layer)| TextureWrite {
+                        standalone,
+                        rect: patch.rect,
+                        layer,
+                    }));
                 }
             }
             Ok(())
@@ -218,9 +282,9 @@ impl Textures {
         Ok(SyncedTextures { atlas, table: self.table.sync(frame)?[0].clone() })
     }
 
-    /// Takes the rectangles of the atlas that were written since the last call, with their layers.
-    pub fn take_atlas_writes(&mut self) -> Vec<(Rect, u32)> {
-        std::mem::take(&mut self.atlas_writes)
+    /// Takes what was written since the last call.
+    pub fn take_writes(&mut self) -> Vec<TextureWrite> {
+        std::mem::take(&mut self.writes)
     }
 
     /// How many times a texture has been added, changed, moved or removed.
@@ -230,18 +294,17 @@ impl Textures {
 
     /// The texture in each slot of the table.
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Option<LiveTexture<'_>>> {
-        self.entries.iter().map(|entry| {
-            let entry = entry.as_ref()?;
-            let (rect, layer) = entry.place();
-            Some(LiveTexture {
-                key: entry.texture.key(),
-                edit: entry.edit,
-                rect,
-                layer,
-                features: entry.texture.features(),
-                alphas: &entry.alphas,
-            })
-        })
+        self.entries.iter().map(|entry| entry.as_deref().map(Entry::live))
+    }
+
+    /// The texture that has this key, unless it was removed.
+    pub fn live(&self, key: u32) -> Option<LiveTexture<'_>> {
+        self.find(key).map(Entry::live)
+    }
+
+    /// See [`LiveTexture::is_gathered`].
+    pub fn is_gathered(&self, key: u32) -> bool {
+        self.find(key).is_some_and(|entry| entry.is_gathered)
     }
 
     /// What every draw must allow for, beyond what its sprites' handles say.
@@ -288,8 +351,21 @@ impl Textures {
         let serial = SERIALS.fetch_add(1, Ordering::Relaxed);
         let texture = Texture::new(key, serial, !matches!(home, Home::Atlas(_)), extent, features);
         self.edits += 1;
-        let entry =
-            Entry { texture, home, patches: Patches::default(), became_translucent: false, edit: self.edits, alphas };
+        let gathered = match home {
+            Home::Standalone(_, wrap) if !alphas.is_empty() => self.gathered_texels(period_of(extent, wrap)),
+            _ => 0,
+        };
+        self.gathered += gathered;
+        let entry = Entry {
+            texture,
+            home,
+            patches: Patches::default(),
+            became_translucent: false,
+            edit: self.edits,
+            alphas,
+            band_edits: Vec::new(),
+            is_gathered: gathered > 0,
+        };
         let slot = slot_of(key);
         self.table.set(slot, entry.row());
         self.entries.resize_with(self.entries.len().max(slot + 1), || None);
@@ -297,9 +373,20 @@ impl Textures {
         Ok(texture)
     }
 
+    /// The texels of a standalone texture with this period if there is room to gather it, and otherwise 0.
+    fn gathered_texels(&self, period: Extent) -> u64 {
+        // Any that are within the budget then fit one image, however they are shaped.
+        let limits = self.device.limits();
+        let has_room = limits.image_size >= 4 * LONGEST_GATHERED && limits.storage_images >= STORAGE_IMAGES_TO_GATHER;
+        let fits =
+            period.width.max(period.height) <= LONGEST_GATHERED && self.gathered + period.area() <= MOST_GATHERED;
+        if has_room && fits { period.area() } else { 0 }
+    }
+
     fn vacate(&mut self, texture: &Texture) -> Result<()> {
         let entry = entry_of(&mut self.entries, texture)?;
         self.became_translucent -= usize::from(entry.became_translucent);
+        self.gathered -= if entry.is_gathered { entry.live().period().area() } else { 0 };
         if let Home::Atlas(plot) = entry.home {
             self.atlas.free(plot);
         }
@@ -337,12 +424,16 @@ impl Textures {
             match &entry.home {
                 Home::Atlas(_) => in_atlas.extend(patches),
                 Home::Standalone(image, _) | Home::Borrowed(image, _) => {
-                    self.outbox.push(Transfer::Write { image: image.clone(), patches: patches.collect() });
+                    self.outbox.push(Transfer::Write {
+                        image: image.clone(),
+                        patches: patches.collect(),
+                        standalone: Some(entry.texture.key()),
+                    });
                 }
             }
         }
         if !in_atlas.is_empty() {
-            self.outbox.push(Transfer::Write { image: atlas.clone(), patches: in_atlas });
+            self.outbox.push(Transfer::Write { image: atlas.clone(), patches: in_atlas, standalone: None });
         }
     }
 
@@ -370,6 +461,25 @@ impl Entry {
         }
     }
 
+    fn live(&self) -> LiveTexture<'_> {
+        let (rect, layer) = self.place();
+        let wrap = match self.home {
+            Home::Atlas(_) => Wrap::Clamp,
+            Home::Standalone(_, wrap) | Home::Borrowed(_, wrap) => wrap,
+        };
+        LiveTexture {
+            key: self.texture.key(),
+            edit: self.edit,
+            rect,
+            layer,
+            features: self.texture.features(),
+            alphas: &self.alphas,
+            band_edits: &self.band_edits,
+            wrap,
+            is_gathered: self.is_gathered,
+        }
+    }
+
     fn row(&self) -> TextureRow {
         let (rect, layer) = self.place();
         TextureRow::new(&self.texture, rect, layer.unwrap_or(0))
@@ -380,6 +490,10 @@ fn entry_of<'a>(entries: &'a mut [Option<Box<Entry>>], texture: &Texture) -> Res
     let entry = entries.get_mut(slot_of(texture.key())).and_then(Option::as_deref_mut);
     let stale = || misuse!(Stale, "the {} texture was removed, or is another painter's", texture.extent());
     entry.filter(|entry| entry.texture == *texture).ok_or_else(stale)
+}
+
+fn period_of(extent: Extent, wrap: Wrap) -> Extent {
+    if wrap == Wrap::Mirror { Extent::new(2 * extent.width, 2 * extent.height) } else { extent }
 }
 
 fn is_translucent(bitmap: &Bitmap) -> bool {

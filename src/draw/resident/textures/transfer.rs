@@ -7,8 +7,8 @@ use crate::gpu::{Frame, Image, ImageRegion, ImageWrite};
 
 #[derive(Debug)]
 pub(super) enum Transfer {
-    /// Patches that do not overlap, each with its layer.
-    Write { image: Image, patches: Vec<(Patch, u32)> },
+    /// Patches that do not overlap, each with its layer, and the key of the texture unless the image is the atlas.
+    Write { image: Image, patches: Vec<(Patch, u32)>, standalone: Option<u32> },
     /// From the atlas's last image to its next.
     Move { from: Image, to: Image, regions: Vec<ImageRegion> },
 }
@@ -16,7 +16,7 @@ pub(super) enum Transfer {
 impl Transfer {
     pub fn record(&self, frame: &mut Frame<'_>) -> Result<()> {
         match self {
-            Self::Write { image, patches } => {
+            Self::Write { image, patches, .. } => {
                 let writes = patches
                     .iter()
                     .map(|(patch, layer)| ImageWrite { layer: *layer, ..ImageWrite::new(patch.rect, &patch.texels) });
