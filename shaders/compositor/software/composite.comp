@@ -42,17 +42,17 @@ layout(binding = 4) readonly buffer Heads {
 layout(binding = 5) readonly buffer Lists {
     uint lists[];
 };
-// See gather_atlas.comp. They are that of the atlas and that of the standalone textures, or whichever is needed. A driver
-// that would run both sides of a branch still loads from only one element of an array.
-layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlases[SOURCES % 4u / 3u + 1u];
+// See gather_atlas.comp.
+layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlas;
+// The same for standalone textures. It is sampled, because a device may allow only four storage images.
+layout(binding = 7) uniform usampler2D standalones;
 
 // The 2 by 2 texels from `texel` on. Robust image access forgives those of a pixel that the sprite does not cover.
 uvec4 gather(Record record, ivec2 texel) {
-    if (FETCH == FETCH_NONE) {
-        return uvec4(0u);
+    if (FROM_STANDALONES && (!FROM_ATLAS || has(record, RECORD_STANDALONE))) {
+        return texelFetch(standalones, texel + 1, 0);
     }
-    uint image = uint(FROM_ATLAS && FROM_STANDALONES && has(record, RECORD_STANDALONE));
-    return imageLoad(gather_atlases[image], ivec3(texel + 1, record.flags & RECORD_LAYER));
+    return FROM_ATLAS ? imageLoad(gather_atlas, ivec3(texel + 1, record.flags & RECORD_LAYER)) : uvec4(0u);
 }
 
 // A gathered texel, as the target blends it. Bytes need no `pow` for that.

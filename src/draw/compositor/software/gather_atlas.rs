@@ -83,8 +83,7 @@ impl GatherAtlas {
 
     /// An image to bind for a shader that names the gather atlas, and is specialised not to read it.
     pub fn stand_in(&mut self, device: &Device) -> Result<Image> {
-        let image = self.stand_in.take().map_or_else(|| new_image(device, Extent::new(1, 1), 1), Ok)?;
-        Ok(self.stand_in.insert(image).clone())
+        stand_in(&mut self.stand_in, device)
     }
 
     /// The image, first brought up to date within `frame`.
@@ -113,9 +112,15 @@ impl AtlasCopy {
     }
 }
 
+/// An image of one element, which is made once and `kept`.
+pub(super) fn stand_in(kept: &mut Option<Image>, device: &Device) -> Result<Image> {
+    let image = kept.take().map_or_else(|| new_image(device, Extent::new(1, 1), 1), Ok)?;
+    Ok(kept.insert(image).clone())
+}
+
 pub(super) fn new_image(device: &Device, extent: Extent, layers: u32) -> Result<Image> {
     let desc = ImageDesc::new("gather atlas", extent, Format::Rgba32Uint);
-    Image::new(device, &ImageDesc { layers, usage: Some(ImageUsage::STORAGE), ..desc })
+    Image::new(device, &ImageDesc { layers, usage: Some(ImageUsage::STORAGE | ImageUsage::SAMPLED), ..desc })
 }
 
 /// Fills strips of `image` from `source`. `begun` says whether any of it has been filled before.

@@ -95,8 +95,8 @@ impl SoftwareCompositor {
             true => self.gather_atlas.image(frame, destination.list)?,
             false => self.gather_atlas.stand_in(frame.device())?,
         };
-        let standalones = self.standalones.image(frame, destination.list.textures)?;
-        let images = GatherImages { atlas, standalones: standalones.as_ref().unwrap_or(atlas) };
+        let standalones = &self.standalones.image(frame, destination.list.textures)?;
+        let images = GatherImages { atlas, standalones };
         slices.iter_mut().rev().try_for_each(|slice| slice.draw(frame, destination, images, items, rasterizer))
     }
 }

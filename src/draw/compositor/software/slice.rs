@@ -11,7 +11,7 @@ use crate::draw::compositor::destination::{Destination, Shading, TargetConstants
 use crate::draw::list::Item;
 use crate::draw::raster::Rasterizer;
 use crate::draw::sprite::Features;
-use crate::gpu::{Binding, BufferSlice, Frame, Image, Quirks, Use};
+use crate::gpu::{BufferSlice, Frame, Image, Quirks, Use};
 
 /// Enough workgroups to keep many threads busy, and few enough that each reads and writes long stretches of memory.
 const GROUPS: u32 = 128;
@@ -149,20 +149,13 @@ impl Slice {
         let rows = groups.div_ceil(MOST_COLUMNS).max(LEAST_ROWS);
         let push = TileRange { target: destination.constants(), first_tile: first, tile_count: count, tiles_per_group };
         let shares_loads = quirks.repeats_uniform_loads && class.fetch() != Fetch::Blits;
-        let both = [images.atlas, images.standalones];
-        let read = match (class.contains(Class::ATLAS), class.contains(Class::STANDALONES)) {
-            (true, true) => &both[..],
-            (false, true) => &both[1..],
-            (_, false) => &both[..1],
-        };
-        let gather_atlases: SmallVec<[Binding<'_>; 2]> = read.iter().map(|image| image.storage()).collect();
-        let uses: SmallVec<[Use<'_>; 2]> = read.iter().map(|&image| Use::read(image)).collect();
+        let GatherImages { atlas, standalones } = images;
         let shading = Shading {
             shader: &shader_for!(destination, "compositor/software/composite.comp", with gates)?,
             features: class.features(destination.features),
             constants: &[class.fetch() as u32, shares_loads.into(), class.sources()],
-            bindings: &[records.into(), heads.into(), lists.into(), Binding::Array(&gather_atlases)],
-            uses: &uses,
+            bindings: &[records.into(), heads.into(), lists.into(), atlas.storage(), standalones.nearest()],
+            uses: &[Use::read(atlas), Use::sampled(standalones)],
             push: bytemuck::bytes_of(&push),
             groups: [groups.div_ceil(rows), rows],
         };

@@ -4,7 +4,7 @@ use glam::UVec2;
 use guillotiere::{AllocId, AtlasAllocator, size2};
 use rustc_hash::FxHashMap;
 
-use super::gather_atlas::{Strip, fill, new_image};
+use super::gather_atlas::{Strip, fill, new_image, stand_in};
 use crate::draw::list::{DrawList, Item};
 use crate::draw::resident::{LiveTexture, TextureWrite, Textures};
 use crate::draw::sprite::Instance;
@@ -20,6 +20,7 @@ pub(super) struct Standalones {
     unused: IdleClock,
     /// What [`Textures::edits`] was when removed textures were last looked for.
     seen_edits: u64,
+    stand_in: Option<Image>,
 }
 
 struct Sheet {
@@ -92,9 +93,11 @@ impl Standalones {
         Ok(())
     }
 
-    /// The image, first brought up to date within `frame`, if any texture has a place.
-    pub fn image(&mut self, frame: &mut Frame<'_>, textures: &Textures) -> Result<Option<Image>> {
-        let Some(Sheet { image, regions, stale, begun, .. }) = &mut self.sheet else { return Ok(None) };
+    /// The image, first brought up to date within `frame`. If no texture has a place, it is a stand-in.
+    pub fn image(&mut self, frame: &mut Frame<'_>, textures: &Textures) -> Result<Image> {
+        let Some(Sheet { image, regions, stale, begun, .. }) = &mut self.sheet else {
+            return stand_in(&mut self.stand_in, frame.device());
+        };
         stale.send(frame, |frame, stale| {
             for same in stale.chunk_by(|a, b| a.0 == b.0) {
                 let key = same[0].0;
@@ -107,7 +110,7 @@ impl Standalones {
             }
             Ok(())
         })?;
-        Ok(Some(image.clone()))
+        Ok(image.clone())
     }
 }
 

@@ -26,8 +26,6 @@ pub(crate) const ALPHA_BAND: usize = 32;
 const MOST_GATHERED: u64 = 20 << 20;
 /// The longest side of one of those, which a float must hold with eleven bits of a fraction.
 const LONGEST_GATHERED: u32 = 4096;
-/// The compositor then writes colours, ids and depths, and reads two gather atlases.
-const STORAGE_IMAGES_TO_GATHER: u32 = 5;
 
 static SERIALS: AtomicU64 = AtomicU64::new(1);
 
@@ -376,8 +374,7 @@ impl Textures {
     /// The texels of a standalone texture with this period if there is room to gather it, and otherwise 0.
     fn gathered_texels(&self, period: Extent) -> u64 {
         // Any that are within the budget then fit one image, however they are shaped.
-        let limits = self.device.limits();
-        let has_room = limits.image_size >= 4 * LONGEST_GATHERED && limits.storage_images >= STORAGE_IMAGES_TO_GATHER;
+        let has_room = self.device.limits().image_size >= 4 * LONGEST_GATHERED;
         let fits =
             period.width.max(period.height) <= LONGEST_GATHERED && self.gathered + period.area() <= MOST_GATHERED;
         if has_room && fits { period.area() } else { 0 }
