@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// The shaders that are compiled once for each combination of some defines. They change the shader's bindings, so
 /// they cannot be specialization constants. shaders/include/ashglow/finish.glsl explains `UNFINISHED`.
@@ -18,7 +18,7 @@ const VARIANTS: [(&str, &[&str]); 6] = [
     ("raster/sprite.frag", &["UNFINISHED"]),
     ("raster/tile_layer.frag", &["UNFINISHED"]),
     ("compositor/gpu/composite.comp", &["HALF", "IDS", "UNFINISHED", "GATED"]),
-    ("compositor/software/composite.comp", &["HALF", "IDS", "UNFINISHED", "GATED"]),
+    ("compositor/software/composite.comp", &["HALF", "IDS", "UNFINISHED", "GATED", "TEXEL_BUFFERS"]),
     ("compositor/tile_layer.comp", &["HALF", "IDS", "UNFINISHED"]),
     ("raster/group.frag", &["IDS"]),
 ];
@@ -35,24 +35,18 @@ fn main() {
 fn build() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-env-changed=GLSLC");
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
     let shaders = env::current_dir()?.join("shaders");
     let includes = shaders.join("include");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let spirv = out.join("spirv");
     compile_folder(&shaders, &includes, &spirv)?;
-    for (path, defines) in VARIANTS {
-        // Each bit stands for a define. The variant with none is compiled with its folder.
-        for chosen in 1..1 << defines.len() {
-            let defines: Vec<&str> =
-                (0..defines.len()).filter(|bit| chosen & (1 << bit) != 0).map(|bit| defines[bit]).collect();
-            // A batch with a mask or depths is rare enough to keep the code for finishes.
-            if defines.ends_with(&["UNFINISHED", "GATED"]) {
-                continue;
-            }
-            let name = format!("{path}+{}.spv", defines.join("+"));
-            compile_variant(&shaders.join(path), &defines, &includes, &spirv.join(name))?;
-        }
-    }
+    std::thread::scope(|scope| {
+        let (shaders, includes, spirv) = (&shaders, &includes, &spirv);
+        let jobs = VARIANTS
+            .map(|(path, defines)| scope.spawn(move || compile_variants(shaders, path, defines, includes, spirv)));
+        jobs.into_iter().try_for_each(|job| job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
     if env::var_os("CARGO_FEATURE_GLSL").is_some() && shaderc_lacks_its_dependencies(&out) {
         // The static libraries come earlier on the linker's command line, so the shared one goes unused.
         let glslang =
@@ -85,9 +79,23 @@ fn compile_folder(from: &Path, includes: &Path, to: &Path) -> Result<()> {
     if sources.is_empty() { Ok(()) } else { run(glslc(includes).current_dir(to).args(sources), &outputs) }
 }
 
-fn compile_variant(source: &Path, defines: &[&str], includes: &Path, output: &Path) -> Result<()> {
-    let defines = defines.iter().map(|define| format!("-D{define}"));
-    run(glslc(includes).args(defines).arg("-o").arg(output).arg(source), &[output.into()])
+fn compile_variants(shaders: &Path, path: &str, defines: &[&str], includes: &Path, spirv: &Path) -> Result<()> {
+    // Each bit stands for a define. The variant with none is compiled with its folder.
+    for chosen in 1..1 << defines.len() {
+        let defines: Vec<&str> =
+            (0..defines.len()).filter(|bit| chosen & (1 << bit) != 0).map(|bit| defines[bit]).collect();
+        // It is for the plainest cases, and would double the others.
+        if defines.contains(&"UNFINISHED") && !defines.ends_with(&["UNFINISHED"]) {
+            continue;
+        }
+        let output = spirv.join(format!("{path}+{}.spv", defines.join("+")));
+        let options = defines.iter().map(|define| format!("-D{define}"));
+        run(
+            glslc(includes).args(options).arg("-o").arg(&output).arg(shaders.join(path)),
+            std::slice::from_ref(&output),
+        )?;
+    }
+    Ok(())
 }
 
 fn glslc(includes: &Path) -> Command {

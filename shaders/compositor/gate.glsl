@@ -21,11 +21,18 @@ float farthest[PIXELS];
 // A bit for each pixel that no sprite has given a depth yet.
 uint without_depth;
 
+// Half a step of the target's depth, and of a float near 1. A depth that was stored must still pass for itself.
+float depth_tolerance() {
+    const float STEP_OF_16_BITS = 1.0 / 65535.0;
+    const float STEP_OF_24_BITS = 1.0 / 16777215.0;
+    return (GATES & 8u) != 0u ? 0.5 * (STEP_OF_16_BITS + STEP_OF_24_BITS) : (GATES & 16u) != 0u ? STEP_OF_24_BITS : 0.0;
+}
+
 // Starts pixel `i`, and returns whether it is on the target and the mask lets it through.
 bool open_gate(int i, ivec2 pixel, bool real) {
     pixel = min(pixel, pass.target.extent - 1);
     bool open = real && (!TESTS_STENCIL || texelFetch(target_stencil, pixel, 0).r == pass.target.stencil_level);
-    farthest[i] = TESTS_DEPTH ? texelFetch(target_depth, pixel, 0).r + pass.target.depth_tolerance : 1.0;
+    farthest[i] = TESTS_DEPTH ? texelFetch(target_depth, pixel, 0).r + depth_tolerance() : 1.0;
     depths[i] = 1.0;
     without_depth = (i == 0 ? 0u : without_depth) | (uint(open && WRITES_DEPTH) << i);
     return open;

@@ -15,9 +15,18 @@ const bool BLENDS = (FEATURES & 0x2000u) != 0u || UNBOUNDED;
 const bool HAS_LOWEST = ERASES_OR_SUBTRACTS && SATURATES;
 
 // Records are stored as vectors, because a software driver pays for each load and not for each byte.
+//
+// Mesa 22 compiles a load from a storage block to a loop over the lanes, in which each turn waits for the last one's
+// store. A load from a texel buffer has no loop.
+#ifdef TEXEL_BUFFERS
+layout(binding = 3, rgba32ui) uniform readonly uimageBuffer records;
+#define LOAD_FROM(array, at) imageLoad(array, int(at))
+#else
 layout(binding = 3) readonly buffer Records {
     uvec4 records[];
 };
+#define LOAD_FROM(array, at) uvec4(array[at])
+#endif
 
 // Unrolled, the arrays below become registers. But SwiftShader takes minutes to compile that, and it alone leaves a
 // loop as it is if the test is `!=`.
@@ -50,7 +59,8 @@ Record to_record(uvec4 a, uvec4 b, uvec4 c, uvec4 d) {
 }
 
 Record load_record(uint at) {
-    return to_record(records[at], records[at + 1u], records[at + 2u], records[at + 3u]);
+    return to_record(LOAD_FROM(records, at), LOAD_FROM(records, at + 1u), LOAD_FROM(records, at + 2u),
+                     LOAD_FROM(records, at + 3u));
 }
 
 void begin_pixels(ivec2 first) {

@@ -17,7 +17,6 @@ struct TargetConstants {
     float threshold;
     float slack;
     uint stencil_level;
-    float depth_tolerance;
 };
 
 #ifdef HALF

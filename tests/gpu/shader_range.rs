@@ -88,6 +88,28 @@ fn module_with_entry_points(entries: &[(&str, u32)]) -> Vec<u8> {
 }
 
 #[test]
+fn a_storage_texel_buffer_is_read_and_written_in_the_shaders_format() {
+    with_gpu(|gpu| {
+        let body = "void main() { imageStore(texels, 0, imageLoad(texels, 1) + vec4(1, 0, 0, 0.2)); }";
+        let shader = glsl(Stage::Compute, &format!("layout(binding = 0, rgba8) uniform imageBuffer texels; {body}"));
+        assert_eq!(run_shader(gpu, &shader)?, 0x3300_00ff);
+
+        let pipeline = ComputePipeline::new(&gpu.device, &ComputePipelineDesc::new("texels", &shader))?;
+        let odd = Buffer::new(&gpu.device, "odd", 6)?;
+        let result =
+            gpu.queue.begin_frame()?.compute(&ComputeDesc { name: "odd", uses: &[Use::write(&odd)] }, |pass| {
+                pass.dispatch(&pipeline, &Dispatch { bindings: &[(&odd).into()], ..Dispatch::groups(1, 1, 1) })
+            });
+        assert_misuse(result, Misuse::Binding, &["texels of 4 bytes", "6 bytes"]);
+        let source = format!("#version 450\nlayout(binding = 0, r8) uniform imageBuffer texels; {body}");
+        assert!(
+            Shader::from_glsl("r8.comp", Stage::Compute, &source).is_err_and(|why| why.to_string().contains("rgba8"))
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn a_compute_shader_that_needs_a_feature_runs_or_is_refused_by_name() {
     const TYPES: &str = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n";
     const SCALAR: &str = "#extension GL_EXT_scalar_block_layout : require

@@ -1,8 +1,6 @@
 #version 450
 // Composites tiles of 8 by 8 pixels from the lists that the host has made. It is for software drivers, where a
 // workgroup of eight is one SIMD register, and where starting one costs so much that each takes several tiles.
-#extension GL_KHR_shader_subgroup_shuffle : require
-#extension GL_KHR_shader_subgroup_vote : require
 #include "../target.glsl"
 
 layout(local_size_x = 8) in;
@@ -25,10 +23,8 @@ const uint FETCH_NEAREST = 1u;
 const uint FETCH_LINEAR = 2u;
 const uint FETCH_SAMPLED = 3u;
 const uint FETCH_NONE = 4u;
-// Whether the lanes of a subgroup load a record between them. It needs four or more, which then all stop together.
-layout(constant_id = 5) const bool SHARE_LOADS = false;
 // Where their sprites' texels may be, and whether any repeat. It mirrors `Class::sources`.
-layout(constant_id = 6) const uint SOURCES = 1u;
+layout(constant_id = 5) const uint SOURCES = 1u;
 const bool FROM_ATLAS = (SOURCES & 1u) != 0u;
 const bool FROM_STANDALONES = (SOURCES & 2u) != 0u;
 const bool WRAPS = (SOURCES & 4u) != 0u;
@@ -36,12 +32,17 @@ const bool FILTERS = FETCH == FETCH_LINEAR || FETCH == FETCH_SAMPLED;
 
 // A tile's first pixel, the start and the end of its list, and where the records that the list counts from begin.
 // A list of blits is among the records itself.
+#ifdef TEXEL_BUFFERS
+layout(binding = 4, rgba32ui) uniform readonly uimageBuffer heads;
+layout(binding = 5, r32ui) uniform readonly uimageBuffer lists;
+#else
 layout(binding = 4) readonly buffer Heads {
     uvec4 heads[];
 };
 layout(binding = 5) readonly buffer Lists {
     uint lists[];
 };
+#endif
 // See gather_atlas.comp.
 layout(binding = 6, rgba32ui) uniform readonly uimage2DArray gather_atlas;
 // The same for standalone textures. It is sampled, because a device may allow only four storage images.
@@ -116,7 +117,7 @@ void add_scaled(Record record, uint at) {
     ivec2 size = unpack_pair(record.source_size);
     ivec2 last = first + (size << FRACTION_BITS) - (wraps ? 1 : 1 << FRACTION_BITS);
     ivec2 to_texel = unpack_pair(record.source) - (first >> FRACTION_BITS);
-    vec2 start = wraps ? vec2(records[at + 4u].xy) + 0.5 : vec2(TO_FIXED);
+    vec2 start = wraps ? vec2(LOAD_FROM(records, at + 4u).xy) + 0.5 : vec2(TO_FIXED);
     vec2 center = wraps ? record.half_size + unpackUnorm2x16(record.scroll) : record.half_size;
     Paint paint = paint_of(record);
     paint.center = wraps ? center : paint.center;
@@ -145,13 +146,9 @@ void add_scaled(Record record, uint at) {
     }
 }
 
-Record load_shared(uint at) {
-    uvec4 part = records[at + gl_SubgroupInvocationID % 4u];
-    return to_record(subgroupShuffle(part, 0), subgroupShuffle(part, 1), subgroupShuffle(part, 2), subgroupShuffle(part, 3));
-}
-
-Record load_whole(uint at) {
-    Record record = SHARE_LOADS ? load_shared(at) : load_record(at);
+// The record at `at`, whose `first` vector has been loaded.
+Record load_rest(uint at, uvec4 first) {
+    Record record = to_record(first, LOAD_FROM(records, at + 1u), LOAD_FROM(records, at + 2u), LOAD_FROM(records, at + 3u));
     // An unscaled sprite has only the first half of a record.
     if (has(record, RECORD_UNSCALED)) {
         vec2 way = 1.0 - 2.0 * vec2(has(record, RECORD_FLIP_X), has(record, RECORD_FLIP_Y));
@@ -168,16 +165,22 @@ void main() {
     // A driver gives each thread an equal stretch of workgroups. Transposing them spreads that over the whole target.
     uint tile = (gl_WorkGroupID.x * gl_NumWorkGroups.y + gl_WorkGroupID.y) * pass.tiles_per_group;
     for (uint end = min(tile + pass.tiles_per_group, pass.tile_count); tile < end; tile++) {
-        uvec4 head = heads[pass.first_tile + tile];
+        uvec4 head = LOAD_FROM(heads, pass.first_tile + tile);
         begin_pixels(unpack_pair(head.x) + in_tile);
         uint at = head.y;
+        // A record is seldom in the cache, so each is begun one sprite ahead. Past the list's end, that loads a number
+        // which is not used.
+        uint next = FETCH == FETCH_BLITS ? 0u : head.w + LOAD_FROM(lists, at).x;
+        uvec4 next_first = FETCH == FETCH_BLITS ? uvec4(0u) : LOAD_FROM(records, next);
         bool more;
         do {
             if (FETCH == FETCH_BLITS) {
-                add_blit(records[at], in_tile);
+                add_blit(LOAD_FROM(records, at), in_tile);
             } else {
-                uint number = head.w + lists[at];
-                Record record = load_whole(number);
+                uint number = next;
+                Record record = load_rest(number, next_first);
+                next = head.w + LOAD_FROM(lists, at + 1u).x;
+                next_first = LOAD_FROM(records, next);
                 if (FETCH == FETCH_SAMPLED && !(FROM_STANDALONES && has(record, RECORD_STANDALONE))) {
                     add_sampled(record);
                 } else {
@@ -186,8 +189,7 @@ void main() {
             }
             end_sprite();
             at++;
-            bool open = SHARE_LOADS ? subgroupAny(is_open()) : is_open();
-            more = at < head.z && open;
+            more = at < head.z && is_open();
         } while (more);
         store_pixels();
     }

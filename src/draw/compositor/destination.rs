@@ -51,8 +51,6 @@ pub(super) struct TargetConstants {
     threshold: f32,
     slack: f32,
     stencil_level: u32,
-    depth_tolerance: f32,
-    padding: [u32; 3],
 }
 
 /// One dispatch that draws, less what its destination adds.
@@ -151,8 +149,6 @@ impl<'a> Destination<'a> {
             threshold: self.list.threshold,
             slack: View::slack(extent),
             stencil_level: self.gate.level.into(),
-            depth_tolerance: self.gate.depth_tolerance(),
-            padding: [0; 3],
         }
     }
 
@@ -207,5 +203,5 @@ pub(super) fn turns_per_pixel(features: Features) -> u32 {
 #[cfg(test)]
 crate::glsl_layout::mirrors! {
     TargetConstants is "TargetConstants" in "compositor/gpu/composite.comp":
-    background, extent, texel_size, background_id, threshold, slack, stencil_level, depth_tolerance, padding
+    background, extent, texel_size, background_id, threshold, slack, stencil_level
 }

@@ -17,6 +17,9 @@ bitflags::bitflags! {
         const TESTS_STENCIL = 1;
         const TESTS_DEPTH = 2;
         const WRITES_DEPTH = 4;
+        /// The depth that is tested is a fixed-point number of so many bits.
+        const DEPTH_OF_16_BITS = 8;
+        const DEPTH_OF_24_BITS = 16;
     }
 }
 
@@ -80,6 +83,8 @@ impl GateImages {
         // Everything passes the farthest depth, which is what an image is cleared to unless it says otherwise.
         if depth_tested && !(is_cleared && own.desc().clear.is_none()) {
             gate.gates |= Gates::TESTS_DEPTH;
+            gate.gates.set(Gates::DEPTH_OF_16_BITS, own.depth_bits() == Some(16));
+            gate.gates.set(Gates::DEPTH_OF_24_BITS, own.depth_bits() == Some(24));
             images.depth = own.clone();
         }
         if depth_tested && !target.discards_depth() {
@@ -144,12 +149,6 @@ impl Gate {
         let uses = &[Use::sampled(&images.new_depths)];
         let desc = PassDesc { uses, load: Some(Load::Keep), ..PassDesc::new("write depth", depth) };
         frame.pass(&desc, |pass| pass.draw(&pipeline, &draw))
-    }
-
-    /// Half a step of the target's depth. A depth that was stored must still pass for itself.
-    pub fn depth_tolerance(&self) -> f32 {
-        let bits = self.images.as_ref().and_then(|images| images.depth.depth_bits());
-        bits.map_or(0.0, |bits| 0.5 / ((1_u32 << bits) - 1) as f32 + f32::EPSILON / 2.0)
     }
 
     pub fn bindings(&self) -> impl Iterator<Item = Binding<'_>> {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::bind_site::BindingSite;
 use super::descriptors::{DescriptorInfo, SetContents};
 use super::recorder::{DynamicOffsets, PassRecorder};
+use super::texel_views::TexelSlice;
 use crate::error::{Result, ensure};
 use crate::gpu::pipeline::layout::PipelineLayout;
 use crate::gpu::pipeline::reflect::{Block, DescriptorKind};
@@ -15,6 +16,8 @@ use crate::gpu::sync::access::Access;
 
 /// A Rust struct may be longer than its push constants, by padding to the alignment of a `vec4`.
 const PUSH_PADDING: usize = 16;
+/// No device needs a texel buffer to be aligned to more.
+const TEXEL_BUFFER_ALIGNMENT: u32 = 256;
 
 impl PassRecorder<'_> {
     /// Binds the resources and the push constants of the next command.
@@ -91,8 +94,21 @@ impl BindingSite<'_, '_> {
             (DescriptorKind::Storage(block), Binding::Buffer(slice)) => {
                 self.buffer(slice, block, device.limits().storage_bytes)
             }
+            (&DescriptorKind::StorageTexels { format, texel_bytes }, Binding::Buffer(slice)) => {
+                self.texels(slice, format, texel_bytes)
+            }
             _ => Err(self.wrong_kind(given, "a buffer or a slice")),
         }
+    }
+
+    fn texels(&self, slice: BufferSlice<'_>, format: vk::Format, texel_bytes: u64) -> Result<DescriptorInfo> {
+        let most = u64::from(self.recorder.device().limits().buffer_texels);
+        let bytes = slice.size;
+        let fits = bytes.is_multiple_of(texel_bytes) && (1..=most).contains(&(bytes / texel_bytes));
+        ensure!(fits, Binding, "{self} takes 1 to {most} texels of {texel_bytes} bytes, not {bytes} bytes");
+        let access = Access::buffer(self.binding.pipeline_stages, self.binding.descriptor.access);
+        let buffer = self.recorder.checked_buffer(self, slice, access, TEXEL_BUFFER_ALIGNMENT)?;
+        Ok(DescriptorInfo::Texels(TexelSlice { buffer, offset: slice.offset, bytes, format }))
     }
 
     fn buffer(&self, slice: BufferSlice<'_>, block: &Block, most: u32) -> Result<DescriptorInfo> {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use ash::vk;
 use smallvec::SmallVec;
 
+use super::texel_views::{TexelSlice, TexelViews};
 use crate::error::Result;
 use crate::gpu::device::logical::Device;
 use crate::gpu::pipeline::layout::{MOST_DESCRIPTORS, PipelineLayout, SetLayout};
@@ -19,11 +20,12 @@ const REMEMBERED_SETS: usize = 16;
 /// A set with more descriptors than this costs an allocation.
 const USUAL_DESCRIPTORS: usize = 12;
 
-const TYPES: [vk::DescriptorType; 7] = [
+const TYPES: [vk::DescriptorType; 8] = [
     vk::DescriptorType::SAMPLER,
     vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
     vk::DescriptorType::SAMPLED_IMAGE,
     vk::DescriptorType::STORAGE_IMAGE,
+    vk::DescriptorType::STORAGE_TEXEL_BUFFER,
     vk::DescriptorType::UNIFORM_BUFFER,
     vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC,
     vk::DescriptorType::STORAGE_BUFFER,
@@ -34,6 +36,7 @@ const TYPES: [vk::DescriptorType; 7] = [
 pub(super) enum DescriptorInfo {
     Image(vk::DescriptorImageInfo),
     Buffer(vk::DescriptorBufferInfo),
+    Texels(TexelSlice),
 }
 
 impl PartialEq for DescriptorInfo {
@@ -43,6 +46,7 @@ impl PartialEq for DescriptorInfo {
                 a.image_view == b.image_view && a.sampler == b.sampler && a.image_layout == b.image_layout
             }
             (Self::Buffer(a), Self::Buffer(b)) => a.buffer == b.buffer && a.offset == b.offset && a.range == b.range,
+            (Self::Texels(a), Self::Texels(b)) => a == b,
             _ => false,
         }
     }
@@ -66,6 +70,7 @@ pub(super) struct DescriptorAllocator {
     descriptors_left: u32,
     /// Newest first.
     recent: VecDeque<(SetContents, vk::DescriptorSet)>,
+    texel_views: TexelViews,
 }
 
 impl DescriptorAllocator {
@@ -77,6 +82,7 @@ impl DescriptorAllocator {
             sets_left: 0,
             descriptors_left: 0,
             recent: VecDeque::with_capacity(REMEMBERED_SETS),
+            texel_views: TexelViews::default(),
         }
     }
 
@@ -86,6 +92,8 @@ impl DescriptorAllocator {
     /// No pending command buffer may use one.
     pub unsafe fn reset(&mut self) -> Result<()> {
         self.recent.clear();
+        // SAFETY: by the caller's promise.
+        unsafe { self.texel_views.destroy_all(&self.device) };
         for &pool in &self.pools[..self.pools_in_use] {
             let flags = vk::DescriptorPoolResetFlags::empty();
             // SAFETY: by the caller's promise.
@@ -112,6 +120,14 @@ impl DescriptorAllocator {
         let set = self.allocate(layout)?;
         let places = pipeline.bindings_of(layout).iter();
         let places = places.flat_map(|binding| (0..binding.descriptor.count).map(move |element| (binding, element)));
+        let mut views = SmallVec::<[vk::BufferView; USUAL_DESCRIPTORS]>::new();
+        for info in &contents.descriptors {
+            if let DescriptorInfo::Texels(slice) = *info {
+                // SAFETY: the caller vouches for the resources.
+                views.push(unsafe { self.texel_views.get(&self.device, slice) }?);
+            }
+        }
+        let mut views = views.chunks(1);
         let mut writes = SmallVec::<[vk::WriteDescriptorSet<'_>; USUAL_DESCRIPTORS]>::new();
         for ((binding, element), info) in places.zip(&contents.descriptors) {
             let write = vk::WriteDescriptorSet::default()
@@ -122,6 +138,7 @@ impl DescriptorAllocator {
             writes.push(match info {
                 DescriptorInfo::Image(image) => write.image_info(std::slice::from_ref(image)),
                 DescriptorInfo::Buffer(buffer) => write.buffer_info(std::slice::from_ref(buffer)),
+                DescriptorInfo::Texels(_) => write.texel_buffer_view(views.next().unwrap_or_default()),
             });
         }
         // SAFETY: the set is new and of this layout, and the caller vouches for the resources.
@@ -168,6 +185,8 @@ impl DescriptorAllocator {
 
 impl Drop for DescriptorAllocator {
     fn drop(&mut self) {
+        // SAFETY: an encoder drops its allocator only while it is not pending.
+        unsafe { self.texel_views.destroy_all(&self.device) };
         for &pool in &self.pools {
             // SAFETY: an encoder drops its allocator only while it is not pending.
             unsafe { self.device.raw().destroy_descriptor_pool(pool, None) };

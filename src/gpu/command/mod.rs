@@ -26,5 +26,6 @@ mod recorder;
 pub(super) mod render_pass;
 pub(super) mod rendering;
 pub(super) mod submission;
+mod texel_views;
 pub(super) mod transfer;
 pub(super) mod usage;

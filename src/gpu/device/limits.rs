@@ -26,6 +26,8 @@ pub struct Limits {
     pub uniform_bytes: u32,
     /// The most bytes in one storage binding.
     pub storage_bytes: u32,
+    /// The most texels in one texel buffer.
+    pub buffer_texels: u32,
     /// What the offset of a uniform or storage binding must be a multiple of.
     pub binding_alignment: u32,
     /// The most sampled images in one shader.
@@ -77,6 +79,7 @@ impl Limits {
         push_constant_bytes: 128,
         uniform_bytes: 16 << 10,
         storage_bytes: 128 << 20,
+        buffer_texels: 65_536,
         binding_alignment: 256,
         sampled_images: 16,
         storage_images: 4,
@@ -114,6 +117,7 @@ impl Limits {
             push_constant_bytes: raw.max_push_constants_size,
             uniform_bytes: raw.max_uniform_buffer_range,
             storage_bytes: raw.max_storage_buffer_range,
+            buffer_texels: raw.max_texel_buffer_elements,
             binding_alignment: raw.min_uniform_buffer_offset_alignment.max(raw.min_storage_buffer_offset_alignment)
                 as u32,
             sampled_images: raw.max_per_stage_descriptor_sampled_images.min(raw.max_per_stage_descriptor_samplers),

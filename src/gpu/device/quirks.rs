@@ -29,7 +29,8 @@ pub struct Quirks {
     pub compute_tile_layers: bool,
     /// A load costs as much in every lane, so a tile layer is best drawn a cell at a time and not a pixel at a time.
     pub sweeps_tile_cells: bool,
-    /// A load is repeated for every lane even where all want the same, so they had better share it by shuffling.
+    /// A load from a storage block is a loop over the lanes, even where all want the same. One from a texel
+    /// buffer is not.
     pub repeats_uniform_loads: bool,
     /// A descriptor array of variable length must have its layout's whole length. SwiftShader walks that many in each
     /// draw, and so would read beyond a shorter one.

@@ -200,6 +200,8 @@ fn check_descriptor(device: &Device, shader: &Shader, descriptor: &Descriptor) -
         let feature = match descriptor.kind {
             DescriptorKind::Sampler | DescriptorKind::Texture { .. } => Feature::ShaderSampledImageArrayDynamicIndexing,
             DescriptorKind::StorageImage { .. } => Feature::ShaderStorageImageArrayDynamicIndexing,
+            // They are never in an array.
+            DescriptorKind::StorageTexels { .. } => return Ok(()),
             DescriptorKind::Uniform(_) => Feature::ShaderUniformBufferArrayDynamicIndexing,
             DescriptorKind::Storage(_) => Feature::ShaderStorageBufferArrayDynamicIndexing,
         };
@@ -229,7 +231,11 @@ fn check_limits(device: &Device, shader: &Shader) -> Result<()> {
             count(|kind| matches!(kind, DescriptorKind::Sampler | DescriptorKind::Texture { combined: true, .. })),
             limits.sampled_images,
         ),
-        ("storage images", count(|kind| matches!(kind, DescriptorKind::StorageImage { .. })), limits.storage_images),
+        (
+            "storage images",
+            count(|kind| matches!(kind, DescriptorKind::StorageImage { .. } | DescriptorKind::StorageTexels { .. })),
+            limits.storage_images,
+        ),
         ("uniform blocks", count(|kind| matches!(kind, DescriptorKind::Uniform(_))), limits.uniform_buffers),
         ("storage blocks", count(|kind| matches!(kind, DescriptorKind::Storage(_))), limits.storage_buffers),
         ("bytes of push constants", push.bytes, limits.push_constant_bytes),

@@ -37,6 +37,7 @@ impl RawBuffer {
             | Usage::TRANSFER_DST
             | Usage::UNIFORM_BUFFER
             | Usage::STORAGE_BUFFER
+            | Usage::STORAGE_TEXEL_BUFFER
             | Usage::VERTEX_BUFFER
             | Usage::INDEX_BUFFER
             | Usage::INDIRECT_BUFFER;

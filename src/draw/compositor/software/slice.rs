@@ -11,7 +11,7 @@ use crate::draw::compositor::destination::{Destination, Shading, TargetConstants
 use crate::draw::list::Item;
 use crate::draw::raster::Rasterizer;
 use crate::draw::sprite::Features;
-use crate::gpu::{BufferSlice, Frame, Image, Quirks, Use};
+use crate::gpu::{BufferSlice, Device, Frame, Image, Quirks, Shader, Use};
 
 /// Enough workgroups to keep many threads busy, and few enough that each reads and writes long stretches of memory.
 const GROUPS: u32 = 128;
@@ -148,12 +148,11 @@ impl Slice {
         let groups = count.div_ceil(tiles_per_group);
         let rows = groups.div_ceil(MOST_COLUMNS).max(LEAST_ROWS);
         let push = TileRange { target: destination.constants(), first_tile: first, tile_count: count, tiles_per_group };
-        let shares_loads = quirks.repeats_uniform_loads && class.fetch() != Fetch::Blits;
         let GatherImages { atlas, standalones } = images;
         let shading = Shading {
-            shader: &shader_for!(destination, "compositor/software/composite.comp", with gates)?,
+            shader: &shader(frame.device(), destination)?,
             features: class.features(destination.features),
-            constants: &[class.fetch() as u32, shares_loads.into(), class.sources()],
+            constants: &[class.fetch() as u32, class.sources()],
             bindings: &[records.into(), heads.into(), lists.into(), atlas.storage(), standalones.nearest()],
             uses: &[Use::read(atlas), Use::sampled(standalones)],
             push: bytemuck::bytes_of(&push),
@@ -212,6 +211,18 @@ impl Slice {
         let upper = room[self.rearmost_lists() as usize..].iter_mut().zip(&self.upper_heads);
         upper.for_each(|(slot, &(.., head))| *slot = head);
         room.len()
+    }
+}
+
+fn shader(device: &Device, destination: &Destination<'_>) -> Result<Shader> {
+    /// The three texel buffers count as storage images, of which there are up to five more.
+    const STORAGE_IMAGES: u32 = 8;
+    let limits = device.limits();
+    let has_room = limits.storage_images >= STORAGE_IMAGES && limits.buffer_texels >= limits.storage_bytes / 4;
+    match (device.quirks().repeats_uniform_loads && has_room, destination.gate.gates.is_empty()) {
+        (false, _) => shader_for!(destination, "compositor/software/composite.comp", with gates),
+        (true, true) => shader_for!(destination, "compositor/software/composite.comp", "+TEXEL_BUFFERS"),
+        (true, false) => shader_for!(destination, "compositor/software/composite.comp", "+GATED+TEXEL_BUFFERS"),
     }
 }
 

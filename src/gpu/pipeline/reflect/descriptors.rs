@@ -94,6 +94,7 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         Type::Sampler => DescriptorKind::Sampler,
         Type::SampledImage(image) => texture(image, true)?,
         Type::Image(image) if !image.storage => texture(image, false)?,
+        Type::Image(image) if image.dim == Dim::DimBuffer => storage_texels(image.format)?,
         Type::Image(image) => {
             DescriptorKind::StorageImage { image: image_type(image, false)?, format: storage_format(image.format) }
         }
@@ -108,9 +109,14 @@ fn descriptor(variable: &Variable, resources: &[&Variable], usage: &Usage) -> Re
         DescriptorKind::Sampler => AccessMask::NONE,
         DescriptorKind::Texture { .. } => AccessMask::SHADER_SAMPLED_READ,
         DescriptorKind::Uniform(_) => AccessMask::UNIFORM_READ,
-        DescriptorKind::StorageImage { .. } | DescriptorKind::Storage(_) => storage_access(variable),
+        DescriptorKind::StorageImage { .. } | DescriptorKind::StorageTexels { .. } | DescriptorKind::Storage(_) => {
+            storage_access(variable)
+        }
     };
     let count = match *variable.ty {
+        Type::Array { .. } if matches!(kind, DescriptorKind::StorageTexels { .. }) => {
+            return Err("is an array of texel buffers, which ashglow does not have; give each a binding".into());
+        }
         Type::Array { length: Some(length), .. } => length,
         Type::Array { .. } if matches!(kind, DescriptorKind::Texture { .. }) => Descriptor::UNSIZED,
         Type::Array { .. } => return Err("needs a length; only an array of textures can be unsized".into()),
@@ -167,7 +173,9 @@ fn image_type(image: Image, comparison: bool) -> Result<ImageType, &'static str>
         Dim::Dim2D => Dimension::D2,
         Dim::Dim3D => Dimension::D3,
         Dim::DimCube => Dimension::Cube,
-        Dim::DimBuffer => return Err("is a texel buffer, which ashglow does not have; use a storage block"),
+        Dim::DimBuffer => {
+            return Err("is a uniform texel buffer, which ashglow does not have; use a readonly imageBuffer");
+        }
         Dim::DimSubpassData => {
             return Err("is an input attachment, and ashglow has no subpasses; sample the image in a later pass");
         }
@@ -175,6 +183,22 @@ fn image_type(image: Image, comparison: bool) -> Result<ImageType, &'static str>
     };
     let Image { arrayed, multisampled, scalar, .. } = image;
     Ok(ImageType { dimension, arrayed, multisampled, comparison, numeric: scalar.numeric })
+}
+
+/// Every device has storage texel buffers of these formats.
+fn storage_texels(format: ImageFormat) -> Result<DescriptorKind, &'static str> {
+    let texel_bytes = match format {
+        ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui => 4,
+        ImageFormat::Rgba8 | ImageFormat::Rgba8Snorm | ImageFormat::Rgba8i | ImageFormat::Rgba8ui => 4,
+        ImageFormat::Rgba16f | ImageFormat::Rgba16i | ImageFormat::Rgba16ui => 8,
+        ImageFormat::Rgba32f | ImageFormat::Rgba32i | ImageFormat::Rgba32ui => 16,
+        _ => {
+            return Err(
+                "is a texel buffer that needs one of the formats r32*, rgba8*, rgba16f, rgba16i, rgba16ui or rgba32*",
+            );
+        }
+    };
+    Ok(DescriptorKind::StorageTexels { format: storage_format(format), texel_bytes })
 }
 
 fn storage_format(format: ImageFormat) -> vk::Format {

@@ -100,6 +100,10 @@ pub(in crate::gpu) enum DescriptorKind {
         image: ImageType,
         format: vk::Format,
     },
+    StorageTexels {
+        format: vk::Format,
+        texel_bytes: u64,
+    },
     Uniform(Block),
     Storage(Block),
 }
@@ -111,6 +115,7 @@ impl DescriptorKind {
             Self::Texture { combined: true, .. } => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
             Self::Texture { combined: false, .. } => vk::DescriptorType::SAMPLED_IMAGE,
             Self::StorageImage { .. } => vk::DescriptorType::STORAGE_IMAGE,
+            Self::StorageTexels { .. } => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
             Self::Uniform(_) => vk::DescriptorType::UNIFORM_BUFFER,
             Self::Storage(_) => vk::DescriptorType::STORAGE_BUFFER,
         }
