@@ -336,9 +336,9 @@ impl Item {
         self.material().is_some_and(Material::keeps_alpha)
     }
 
-    /// How many things a binner deals out for it: its sprites, or itself as a whole if the host has none.
+    /// How many things a binner deals out for it: its sprites, or itself as a whole if it has none.
     pub fn parts(&self) -> usize {
-        if self.on_device().is_some() { 1 } else { self.range().len().max(1) }
+        self.range().len().max(1)
     }
 
     /// The range of its instances within their source. That of any other kind is empty.

@@ -178,6 +178,21 @@ fn what_is_rasterised_in_a_crowd_is_culled_and_takes_few_passes() {
         let Counters { passes, draws, .. } = counters(gpu, &canvas, &scene)?;
         assert!(passes < 16 && (1..80).contains(&draws), "{passes} passes and {draws} draws for 400 materials");
 
+        // The host cannot cut a buffer into bands, so that is drawn once, whatever lies over it.
+        let buffer = SpriteBuffer::new(&gpu.device, vec![Sprite::new(&block).scale(0.1); 2000])?;
+        let occluding = material("vec4 material(vec4 color) { return color.bgra; }", &[])?;
+        let mut draws_with = |has_buffer: bool| {
+            scene.reset(Color::BLACK);
+            if has_buffer {
+                scene.with_material(&occluding, |scene| scene.sprite_buffer(&buffer, 0));
+            }
+            scene.sprite(Sprite::new(&block).at([99.0, 70.0]));
+            scene.with_material(&fading, |scene| scene.sprite(Sprite::new(&block).at([99.0, 70.0])));
+            counters(gpu, &canvas, &scene).map(|counters| counters.draws)
+        };
+        // One is for its colours and one for its ids.
+        assert_eq!(draws_with(true)? - draws_with(false)?, 2);
+
         // A pile of both in turn would take two passes for each pair.
         scene.reset(Color::BLACK);
         let triangle =
@@ -225,16 +240,69 @@ fn standalone_textures_follow_updates_and_removals_and_filter_across_their_seams
                 gpu.painter.remove_texture(&live.remove(0))?;
             }
             let patch = Bitmap::from_fn(Extent::new(20, 20), |_, _| [[0; 4], RED][round % 2]);
-            gpu.painter.update_texture(&live[0], [rng.i32(0..13), rng.i32(0..20)], &patch)?;
-            let mut scene = Scene::new(Color::BLACK);
-            for texture in live.iter().rev().take(1).chain(&live[..1]) {
-                scene.sprite(Sprite::new(texture).source(Rect::new(0, 0, 200, 70)).scroll([3.4, 0.7]).scale(1.5));
+            for texture in &live {
+                // One at an edge shows across the seam too.
+                let corner = [rng.i32(-13..13).max(0), rng.i32(-20..20).max(0)];
+                gpu.painter.update_texture(texture, corner, &patch)?;
             }
-            let mut pictures = Vec::new();
-            gpu.on_each_path(|gpu| gpu.draw(&canvas, &scene).map(|picture| pictures.push(picture)))?;
-            pictures[0].colors.iter().zip(&pictures[1].colors).for_each(|(&a, &b)| assert_near(a, b, 4));
+            let mut dropped = gpu.queue.begin_frame()?;
+            gpu.painter.set_path(DrawPath::Compute);
+            let mut scene = Scene::new(Color::BLACK);
+            scene.extend(live.iter().map(Sprite::new));
+            gpu.painter.draw(&mut dropped, &canvas, &scene)?;
+            drop(dropped);
+            for texture in &live {
+                scene.reset(Color::BLACK);
+                scene.sprite(Sprite::new(texture).source(Rect::new(0, 0, 200, 90)).scroll([3.4, 0.7]).scale(1.5));
+                let mut pictures = Vec::new();
+                gpu.on_each_path(|gpu| gpu.draw(&canvas, &scene).map(|picture| pictures.push(picture)))?;
+                pictures[0].colors.iter().zip(&pictures[1].colors).for_each(|(&a, &b)| assert_near(a, b, 4));
+            }
         }
         Ok(())
+    });
+}
+
+#[test]
+fn only_what_changed_in_a_repeating_texture_is_gathered_again() {
+    with_gpu(|gpu| {
+        let canvas = gpu.canvas(8, 8)?;
+        let desc = TextureDesc { wrap: Wrap::Repeat, ..TextureDesc::NEAREST };
+        let tall = gpu.painter.add_texture_with(&art(Extent::new(32, 4000), 1), &desc)?;
+        let mut scene = Scene::new(Color::BLACK);
+        scene.sprite(Sprite::new(&tall));
+        gpu.painter.set_path(DrawPath::Compute);
+        let unchanged = counters(gpu, &canvas, &scene)?.bytes_uploaded;
+        (0..20).try_for_each(|dot| gpu.painter.update_texture(&tall, [3, 9 * dot], &bitmap(1, &[RED])))?;
+        let mut frame = gpu.queue.begin_frame()?;
+        gpu.painter.draw(&mut frame, &canvas, &scene)?;
+        // The strips of the whole texture take 4,000 bytes.
+        let more = frame.log().counters().bytes_uploaded - unchanged;
+        assert!(more < 2000, "{more} bytes for 20 texels");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_read_only_depth_is_neither_cleared_nor_written() {
+    with_gpu(|gpu| {
+        let canvas = gpu.canvas(SIZE.width, SIZE.height)?;
+        let block = Sprite::new(&gpu.solid(9, 9, RED)?);
+        let [near, plain, nearer] = [block.depth(0.5), block, block.depth(0.2)].map(|sprite| {
+            let mut scene = Scene::new(Color::BLACK);
+            scene.sprite(sprite);
+            scene
+        });
+        gpu.on_each_path(|gpu| {
+            gpu.draw(&canvas, &near)?;
+            let mut frame = gpu.queue.begin_frame()?;
+            let target = Target::from(&canvas).with_read_only_depth();
+            gpu.painter.draw(&mut frame, target, &plain)?;
+            frame.submit()?;
+            assert!((depths(gpu, &canvas)?[0] - 0.5).abs() < 1e-6);
+            assert!(gpu.painter.draw(&mut gpu.queue.begin_frame()?, target, &nearer).is_err());
+            Ok(())
+        })
     });
 }
 

@@ -124,15 +124,21 @@ impl<'a> Destination<'a> {
     pub fn clear_all(&self, frame: &mut Frame<'_>) -> Result<()> {
         let Some(background) = self.background else { return Ok(()) };
         frame.clear(self.color, Clear::Float(background))?;
-        self.list.attachments.target.images().skip(1).try_for_each(|image| frame.reset(image))
+        self.further_attachments().try_for_each(|image| frame.reset(image))
     }
 
     /// If there is a background, clears the attachments that shaders do not store to. It is for those that will store
     /// every pixel.
     pub fn clear_unstored(&self, frame: &mut Frame<'_>) -> Result<()> {
         let ids = self.list.attachments.ids();
-        let mut others = self.list.attachments.target.images().skip(1).filter(|&image| Some(image) != ids);
+        let mut others = self.further_attachments().filter(|&image| Some(image) != ids);
         if self.has_background() { others.try_for_each(|image| frame.reset(image)) } else { Ok(()) }
+    }
+
+    /// Those after the first that a background clears.
+    fn further_attachments(&self) -> impl Iterator<Item = &'a Image> + use<'a> {
+        let target = self.list.attachments.target;
+        target.colors()[1..].iter().chain(target.writable_depth())
     }
 
     /// The start of every shader's push constants.

@@ -90,8 +90,7 @@ impl Compositor {
         rasterizer: &mut Rasterizer,
     ) -> Result<()> {
         let Destination { list, gate, .. } = destination;
-        let is_on_device = |item: &Item| !item.rasterised && item.on_device().is_some();
-        if !frame.device().quirks().bins_on_host || items.iter().any(is_on_device) {
+        if !frame.device().quirks().bins_on_host || items[0].on_device().is_some() {
             destination.clear_unstored(frame)?;
             gate.open(frame, list, rasterizer)?;
             return self.gpu.draw(frame, &mut destination, items);

@@ -79,7 +79,8 @@ impl Preparer {
         let instances = HostInstances { sprites, ..instances };
         let longest_side = offscreen::longest_side(frame);
         self.tree.build(frame, &Input { context: &context, runs, instances, longest_side, flattens_groups })?;
-        let reads_depth_stencil = target.depth().is_some_and(|depth| depth.usage().contains(ImageUsage::SAMPLED));
+        let reads_depth_stencil =
+            target.writable_depth().is_some_and(|depth| depth.usage().contains(ImageUsage::SAMPLED));
         let quirks = *frame.device().quirks();
         let policy = route::Policy { path, quirks, target: target.extent(), reads_depth_stencil, textures, instances };
         self.planner.plan(&Setting { frame, scene, attachments, policy }, &mut self.tree)?;

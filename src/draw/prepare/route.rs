@@ -37,7 +37,7 @@ pub(super) struct Policy<'a> {
     pub path: DrawPath,
     pub quirks: Quirks,
     pub target: Extent,
-    /// Whether shaders can read the target's depth and stencil.
+    /// Whether shaders can read the target's depth and stencil, and passes may change them.
     pub reads_depth_stencil: bool,
     pub textures: &'a Textures,
     pub instances: HostInstances<'a>,
@@ -63,7 +63,7 @@ impl Router {
     /// Takes all of `items`, and groups them in batches. `clears` says that the scene has a background.
     ///
     /// A stretch that needs something of its own bound, such as a mask or an image, is a batch if it is worth one. All
-    /// that lies between two such batches is another.
+    /// that lies between two such batches is another, but for a sprite buffer.
     pub fn route(&mut self, items: &mut Vec<Item>, policy: &Policy<'_>, clears: bool) -> Result<()> {
         self.items.clear();
         self.batches.clear();
@@ -103,12 +103,19 @@ impl Router {
         Ok(())
     }
 
-    /// Adds a batch for items that are each ordinary or rasterised.
-    fn add_between(&mut self, items: Range<usize>, policy: &Policy<'_>, replaces_clear: bool) {
-        if !items.is_empty() {
-            let composited =
-                policy.mixes() && policy.composites(&self.items[items.clone()], replaces_clear, &mut self.overlap);
-            self.batches.push(Batch { composited, items });
+    /// Adds the batches for items that are each ordinary or rasterised.
+    fn add_between(&mut self, between: Range<usize>, policy: &Policy<'_>, replaces_clear: bool) {
+        let mut end = between.start;
+        for alike in self.items[between.clone()].chunk_by(|a, b| can_be_binned(a) == can_be_binned(b)) {
+            let items = end..end + alike.len();
+            end = items.end;
+            let replaces_clear = replaces_clear && items == between;
+            let mixes = policy.mixes() && can_be_binned(&alike[0]);
+            let composited = mixes && policy.composites(alike, replaces_clear, &mut self.overlap);
+            match self.batches.last_mut() {
+                Some(last) if !last.composited && !composited => last.items.end = end,
+                _ => self.batches.push(Batch { composited, items }),
+            }
         }
     }
 
@@ -134,6 +141,12 @@ impl Router {
         }
         self.items.extend((added < end).then(|| item.with_range(added..end, item.features)));
     }
+}
+
+/// Whether the host's binner should find a rasterised item's turn. It cannot tell where sprites on the device lie, so
+/// all of them would be drawn again for each band of the target.
+fn can_be_binned(item: &Item) -> bool {
+    item.on_device().is_none()
 }
 
 fn set_range(item: &mut Item, range: Range<usize>) {
@@ -198,7 +211,10 @@ impl Policy<'_> {
             let next = &pair[1];
             let same_gate = (next.mask, next.depth_tested) == (first.mask, first.depth_tested);
             let same_texels = if gathers { next.texels.gathered } else { share_sampler(first, next) };
-            let fits = if next.rasterised { gathers } else { self.method(next) == method && same_texels };
+            let fits = match next.rasterised {
+                true => gathers && can_be_binned(next),
+                false => self.method(next) == method && same_texels,
+            };
             same_gate && fits && (!first.depth_tested || self.is_no_farther(next, &pair[0]))
         };
         1 + items.windows(2).take_while(joins).count()

@@ -73,12 +73,17 @@ impl<'a> Target<'a> {
         (load, if is_depth && self.stores_depth { Store::Keep } else { store })
     }
 
-    /// Whether the attachment at this index of `images` is only tested against.
     /// Whether a pass leaves its depth as it was before the first.
     pub(crate) fn discards_depth(&self) -> bool {
-        self.depth.is_some() && self.operations(self.colors.len()).1 == Store::Discard
+        self.writable_depth().is_some() && self.operations(self.colors.len()).1 == Store::Discard
     }
 
+    /// Its depth, unless that is only tested against.
+    pub(crate) fn writable_depth(&self) -> Option<&'a Image> {
+        self.depth.filter(|_| !self.read_only_depth)
+    }
+
+    /// Whether the attachment at this index of `images` is only tested against.
     pub(super) fn is_read_only(&self, index: usize) -> bool {
         self.read_only_depth && index == self.colors.len()
     }

@@ -48,16 +48,15 @@ impl RasterPasses {
         let mut end = 0;
         for (range, pixels) in &self.draws {
             let mut item = batch[self.sprites[range.start].0.item as usize].clone();
-            let is_on_host = item.on_device().is_none();
             item.view = View { clip: item.view.clip.intersect(*pixels), ..item.view };
             match &mut item.kind {
-                ItemKind::Sprites(sprites) if is_on_host => {
+                ItemKind::Sprites(sprites) => {
                     sprites.source = InstanceSource::Shared(self.instances.clone());
                     sprites.range = end..end + range.len();
                     end = sprites.range.end;
                 }
                 ItemKind::Tiles(tiles) => tiles.area = tiles.area.intersect(*pixels),
-                _ => {}
+                ItemKind::Group(_) => {}
             }
             self.items.push(item);
         }

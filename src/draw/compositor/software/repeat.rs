@@ -1,6 +1,8 @@
 //! What the binner does for a texture that repeats.
 
-use glam::{BVec2, IVec2, IVec4, UVec2, UVec4, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use std::ops::Range;
+
+use glam::{BVec2, IVec2, IVec4, UVec4, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::alpha_table::{AlphaTable, Cover};
 use super::cover::filter_margin;
@@ -11,14 +13,21 @@ use crate::draw::sprite::{pack_pair, unpack_pair};
 /// A texture that repeats more often than every so many texels is not cut into pieces.
 pub(super) const SHORTEST_PIECE: u32 = 32;
 
-/// Cuts an unscaled sprite wherever its texture starts again. Each piece is an ordinary unscaled sprite.
-pub(super) fn pieces<'a>(whole: Placed<'a>, table: &'a AlphaTable) -> impl Iterator<Item = Placed<'a>> {
+/// Cuts an unscaled sprite wherever its texture starts again. Each piece is an ordinary unscaled sprite. It gives
+/// those that reach these `rows` of pixels.
+pub(super) fn pieces<'a>(
+    whole: Placed<'a>,
+    table: &'a AlphaTable,
+    rows: Range<i32>,
+) -> impl Iterator<Item = Placed<'a>> {
     let size = whole.bounds.zw() - whole.bounds.xy();
     let start = whole.first_texel.as_ivec2();
     let period = table.extent.as_ivec2();
     let flip = BVec2::new(whole.record.has(Record::FLIP_X), whole.record.has(Record::FLIP_Y));
-    let counts = ((start + size).as_uvec2() + table.extent - 1) / table.extent;
-    let all = (0..counts.y).flat_map(move |y| (0..counts.x).map(move |x| UVec2::new(x, y).as_ivec2()));
+    let [top, bottom] = [rows.start, rows.end].map(|y| (y - whole.bounds.y).max(0).min(size.y));
+    let [top, bottom] = if flip.y { [size.y - bottom, size.y - top] } else { [top, bottom] };
+    let end = (start + IVec2::new(size.x, bottom) + period - 1) / period;
+    let all = ((start.y + top) / period.y..end.y).flat_map(move |y| (0..end.x).map(move |x| IVec2::new(x, y)));
     all.map(move |turns| {
         // In texels from the sprite's first.
         let from = (turns * period - start).max(IVec2::ZERO);

@@ -55,9 +55,8 @@ impl Standalones {
             let Some((key, region)) = write.standalone.and_then(|key| sheet.regions.get_key_value(&key)) else {
                 continue;
             };
-            // Past the edge of a texture that repeats lie its own texels.
-            let repeats = textures.standalone(*key).is_some_and(|(_, wrap)| wrap != Wrap::Clamp);
-            sheet.stale.push((*key, if repeats { region.extent.rect() } else { write.rect }));
+            let wrap = textures.standalone(*key).map_or(Wrap::Clamp, |(_, wrap)| wrap);
+            showing(write.rect, region.extent, wrap).for_each(|rect| sheet.stale.push((*key, rect)));
         }
         if idle || sheet.regions.is_empty() {
             self.sheet = None;
@@ -99,19 +98,40 @@ impl Standalones {
             return stand_in(&mut self.stand_in, frame.device());
         };
         stale.send(frame, |frame, stale| {
+            stale.sort_unstable_by_key(|&(key, _)| key);
             for same in stale.chunk_by(|a, b| a.0 == b.0) {
                 let key = same[0].0;
                 let (Some(region), Some((source, wrap))) = (regions.get(&key), textures.standalone(key)) else {
                     continue;
                 };
+                // The changes of frames that did not read the sheet may cover the texture many times over.
+                let whole = [(key, region.extent.rect())];
+                let changed: u64 = same.iter().map(|(_, rect)| rect.extent().area()).sum();
+                let rects = if changed < region.extent.area() { same } else { &whole };
                 let strips: Vec<Strip> =
-                    same.iter().flat_map(|&(_, rect)| Strip::all(rect, 0, region.origin)).collect();
+                    rects.iter().flat_map(|&(_, rect)| Strip::all(rect, 0, region.origin)).collect();
                 fill(frame, source, Sampler { wrap, ..Sampler::NEAREST }, image, &strips, begun)?;
             }
             Ok(())
         })?;
         Ok(image.clone())
     }
+}
+
+/// The rectangles of a texture's `period` that must be gathered again when the texels of `rect` change.
+fn showing(rect: Rect, period: Extent, wrap: Wrap) -> impl Iterator<Item = Rect> {
+    let spans = move |start: i32, length: u32, period: u32| {
+        let further = match wrap {
+            Wrap::Mirror => Some(((period - length).cast_signed() - start, length)),
+            // The last texel is gathered with the first.
+            Wrap::Repeat if start == 0 && length < period => Some((period.cast_signed() - 1, 1)),
+            _ => None,
+        };
+        [(start, length)].into_iter().chain(further)
+    };
+    spans(rect.y, rect.height, period.height).flat_map(move |(y, height)| {
+        spans(rect.x, rect.width, period.width).map(move |(x, width)| Rect::new(x, y, width, height))
+    })
 }
 
 impl Sheet {

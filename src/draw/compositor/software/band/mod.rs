@@ -1,13 +1,17 @@
 //! Lists, for each tile in a band of the target, the sprites that can be seen in it.
 
+mod levels;
+mod visit;
+
 use std::ops::Range;
 
-use glam::{IVec2, IVec4, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use glam::{IVec2, IVec4};
 
-use super::alpha_table::{AlphaTable, Cover};
+pub(super) use self::levels::Rasterised;
+use super::alpha_table::AlphaTable;
 use super::blit::blit_of;
 use super::class::Class;
-use super::cover::{self, RADIUS, TILE};
+use super::cover::TILE;
 use super::place::Placed;
 use super::repeat;
 use crate::draw::compositor::record::Record;
@@ -19,31 +23,14 @@ const ROWS: usize = 8;
 /// The height of a band, in pixels.
 pub(super) const HEIGHT: i32 = ROWS as i32 * TILE;
 
-/// From this level on, a few sprites between two rasterised ones are rasterised too, so that a pile of both in turn does
-/// not take two passes for each.
-const DEEP: u32 = 16;
-/// So many sprites in a row give the same picture on either path, within three levels of 255.
-const MOST_JOINING: u8 = 2;
-/// A rasterised sprite that is at least so many pixels wide is cut down to its open tiles, which takes a draw of its own.
-const WIDE: i32 = 256;
 /// Marks a hit that stands for the end of a list. Its other bits are an index of the ended lists.
 const ENDS_LIST: u32 = 1 << 31;
 
-/// A sprite of a batch, or a whole item whose sprites the host cannot see.
+/// A sprite of a batch, or a whole tile layer or group.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
     pub item: u32,
     pub index: u32,
-}
-
-/// A part that is rasterised within one band. [`passes`](super::passes) explains the levels.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Rasterised {
-    pub level: u32,
-    pub item: u32,
-    pub index: u32,
-    /// The first column of pixels that it may change, and one past the last.
-    pub columns: [u16; 2],
 }
 
 /// What one tile has so far.
@@ -83,7 +70,7 @@ pub(super) struct Band {
     levels: Vec<u32>,
     /// The lists that a rasterised sprite has ended: each one's tile, level and tally.
     ended: Vec<(u32, u32, Tally)>,
-    /// Whether any tile's level is past [`DEEP`].
+    /// Whether any tile's level is so high that sprites may join the rasterised ones.
     is_deep: bool,
     /// How many more sprites may be rasterised though they could be composited.
     may_join: u8,
@@ -145,6 +132,10 @@ impl Band {
         ((self.records.len() + self.unscaled_hits) * size_of::<[u32; 4]>()).max(self.hits.len() * size_of::<u32>())
     }
 
+    fn pixel_rows(&self) -> Range<i32> {
+        self.top..self.top + HEIGHT
+    }
+
     /// A bit for each row of tiles that `bounds` reach.
     #[inline]
     fn rows(&self, bounds: IVec4) -> u8 {
@@ -183,70 +174,16 @@ impl Band {
     pub fn occlude(&mut self, sprite: &Placed<'_>) {
         match sprite.alpha_table {
             Some(table) if sprite.is_cut_into_pieces() => {
-                repeat::pieces(*sprite, table).for_each(|piece| self.visit_covered::<false>(&piece, false));
+                repeat::pieces(*sprite, table, self.pixel_rows())
+                    .for_each(|piece| self.visit_covered::<false>(&piece, false));
             }
             _ => self.visit_covered::<false>(sprite, false),
         }
     }
 
-    /// Adds a part that is rasterised within `bounds`, behind all so far. If it `is_cullable`, some tile there is open.
-    pub fn add_rasterised(&mut self, part: Part, bounds: IVec4, is_cullable: bool) {
-        let rows = self.rows(bounds);
-        let mut columns = columns_of(bounds);
-        let mut pixels = [0, u16::MAX];
-        if is_cullable && bounds.z - bounds.x >= WIDE {
-            let is_open = |&column: &usize| self.open[column] & rows != 0;
-            let first = columns.clone().find(is_open).unwrap_or(columns.start);
-            let open = first..columns.clone().rfind(is_open).map_or(columns.end, |last| last + 1);
-            if open != columns {
-                pixels = [open.start, open.end].map(|column| column as u16 * TILE as u16);
-                columns = open;
-            }
-        }
-        self.end_lists(part, columns, rows, pixels);
-        self.may_join = if self.is_deep { MOST_JOINING } else { 0 };
-    }
-
-    /// Ends the lists of some tiles, and gives `part` the first level that is behind all that they hold.
-    fn end_lists(&mut self, part: Part, columns: Range<usize>, rows: u8, pixels: [u16; 2]) {
-        self.levels.resize(self.tallies.len(), 0);
-        let level_for = |tile: usize| match self.tallies[tile].sprites {
-            0 => self.levels[tile].saturating_sub(1),
-            _ => self.levels[tile],
-        };
-        let level = tiles_in(columns.clone(), rows).map(level_for).max().unwrap_or(0);
-        for tile in tiles_in(columns, rows) {
-            if self.tallies[tile].sprites > 0 {
-                self.hits.push((tile as u32, ENDS_LIST | self.ended.len() as u32));
-                self.ended.push((tile as u32, self.levels[tile], std::mem::take(&mut self.tallies[tile])));
-            }
-            self.levels[tile] = level + 1;
-        }
-        self.is_deep |= level >= DEEP;
-        self.rasterised.push(Rasterised { level, item: part.item, index: part.index, columns: pixels });
-    }
-
-    /// Rasterises a sprite that could be composited, if it lies deep and that cannot be seen.
-    #[cold]
-    fn joins_rasterised(&mut self, sprite: &Placed<'_>, part: Part) -> bool {
-        let columns = columns_of(sprite.bounds);
-        let rows = self.rows(sprite.bounds);
-        let joins = tiles_in(columns.clone(), rows).any(|tile| self.levels[tile] > DEEP);
-        if joins {
-            self.may_join -= 1;
-            self.end_lists(part, columns, rows, [0, u16::MAX]);
-            self.occlude(sprite);
-        }
-        joins
-    }
-
     #[cold]
     fn add_pieces(&mut self, sprite: &Placed<'_>, table: &AlphaTable, keep_clear: bool) {
-        for piece in repeat::pieces(*sprite, table) {
-            if self.rows(piece.bounds) != 0 {
-                self.list(&piece, keep_clear);
-            }
-        }
+        repeat::pieces(*sprite, table, self.pixel_rows()).for_each(|piece| self.list(&piece, keep_clear));
     }
 
     #[inline]
@@ -270,112 +207,6 @@ impl Band {
                 self.records.push([sprite.first_texel.x, sprite.first_texel.y, 0, 0]);
             }
         }
-    }
-
-    /// Visits the open tiles in which a sprite is not clear.
-    #[inline]
-    fn visit_covered<const LISTS: bool>(&mut self, sprite: &Placed<'_>, keep_clear: bool) {
-        let record = &sprite.record;
-        let kept = |cover: Cover| if keep_clear && cover == Cover::Clear { Cover::Partial } else { cover };
-        match sprite.alpha_table {
-            Some(table) if record.has(Record::UNSCALED) => {
-                let cover = cover::of_unscaled(sprite, table);
-                self.visit::<LISTS>(sprite, sprite.bounds, |corner| kept(cover(corner)));
-            }
-            Some(table) if record.has(Record::REPEATING) => {
-                let cover = repeat::cover_of_scaled(sprite, table);
-                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
-            }
-            Some(table) => {
-                let cover = cover::of_scaled(record, table);
-                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
-            }
-            None => {
-                let cover = |span: Vec4| cover::of_box(record, (span.xy() + span.zw()) * 0.5);
-                self.visit_transformed::<LISTS>(sprite, |span| kept(cover(span)));
-            }
-        }
-    }
-
-    /// Closes each open tile `within` some pixels that `cover` finds opaque at that corner. With `LISTS`, it first lists
-    /// the next record in each that is not clear.
-    #[inline]
-    fn visit<const LISTS: bool>(&mut self, sprite: &Placed<'_>, within: IVec4, cover: impl Fn(IVec2) -> Cover) {
-        let rows = self.rows(within);
-        let bounds = sprite.bounds;
-        let record = self.records.len() as u32;
-        for column in within.x >> TILE.ilog2()..(within.z + TILE - 1) >> TILE.ilog2() {
-            let open = &mut self.open[column as usize];
-            let mut rest = *open & rows;
-            while rest != 0 {
-                let row = rest.trailing_zeros();
-                rest &= rest - 1;
-                let corner = IVec2::new(column * TILE, self.top + row as i32 * TILE);
-                let cover = cover(corner);
-                if cover == Cover::Clear {
-                    continue;
-                }
-                if LISTS {
-                    let tile = column as u32 * ROWS as u32 + row;
-                    let tally = &mut self.tallies[tile as usize];
-                    *tally = Tally { sprites: tally.sprites + 1, class: tally.class | sprite.class };
-                    self.longest = self.longest.max(tally.sprites);
-                    self.hits.push((tile, record));
-                }
-                let spans = corner.cmpge(bounds.xy()) & (corner + TILE).min(self.limit).cmple(bounds.zw());
-                let closes = (cover == Cover::Opaque) & sprite.occludes & spans.all();
-                *open ^= u8::from(closes) << row;
-                self.open_tiles -= u32::from(closes);
-            }
-        }
-    }
-
-    /// Like [`visit`](Self::visit), for a sprite with any transform. `cover` gets a box in the sprite's own terms that
-    /// holds the tile.
-    #[inline]
-    fn visit_transformed<const LISTS: bool>(&mut self, sprite: &Placed<'_>, cover: impl Fn(Vec4) -> Cover) {
-        let Record { along_x, along_y, first_point, half_size, .. } = sprite.record;
-        let reach = match sprite.alpha_table {
-            _ if sprite.record.has(Record::UPRIGHT) => Vec2::INFINITY,
-            Some(_) => half_size,
-            None => half_size + 1.0,
-        };
-        let within = self.crossing(sprite, reach);
-        let radius = (along_x.abs() + along_y.abs()) * RADIUS;
-        let middle = first_point + (along_x + along_y) * ((TILE - 1) as f32 / 2.0);
-        let first_span = Vec4::from((middle - radius, middle + radius));
-        let [along_x, along_y, reach] = [along_x, along_y, reach].map(|pair| pair.xyxy());
-        self.visit::<LISTS>(sprite, within, |corner| {
-            let steps = (corner - sprite.bounds.xy()).as_vec2();
-            let span = first_span + along_x * steps.x + along_y * steps.y;
-            if (span * Vec4::new(1.0, 1.0, -1.0, -1.0)).cmpgt(reach).any() {
-                return Cover::Clear;
-            }
-            match cover(span) {
-                Cover::Opaque if span.abs().cmpgt(reach).any() => Cover::Partial,
-                cover => cover,
-            }
-        });
-    }
-
-    /// The part of its bounds in which a sprite crosses the band. For a long, thin one that is only a few columns.
-    #[inline]
-    fn crossing(&self, sprite: &Placed<'_>, reach: Vec2) -> IVec4 {
-        /// Farther than across any target.
-        const FAR: f32 = 1e5;
-        let Record { along_x, along_y, first_point, .. } = sprite.record;
-        let bounds = sprite.bounds;
-        if bounds.z - bounds.x <= HEIGHT {
-            return bounds;
-        }
-        let half_band = HEIGHT as f32 / 2.0;
-        let middle = first_point + along_y * ((self.top - bounds.y) as f32 + half_band);
-        let room = reach + along_y.abs() * (half_band + 1.0);
-        // How many pixels to the right each of the sprite's two axes enters and leaves its room.
-        let [a, b] = [-room, room].map(|edge| (edge - middle) / along_x);
-        let left = (a.min(b).max_element() - 1.0).clamp(0.0, FAR) as i32;
-        let right = (a.max(b).min_element() + 2.0).min(FAR) as i32;
-        IVec4::new(bounds.x + left, bounds.y, bounds.z.min(bounds.x + right), bounds.w)
     }
 
     /// Sorts the hits into a list for each tile, by counting.
@@ -427,12 +258,6 @@ impl Band {
 /// The columns of tiles that `bounds` reach.
 fn columns_of(bounds: IVec4) -> Range<usize> {
     bounds.x as usize / TILE as usize..(bounds.z as usize).div_ceil(TILE as usize)
-}
-
-/// The tiles of some columns that are in these rows, which are neighbours.
-fn tiles_in(columns: Range<usize>, rows: u8) -> impl Iterator<Item = usize> + Clone {
-    let rows = rows.trailing_zeros() as usize..ROWS - rows.leading_zeros() as usize;
-    columns.flat_map(move |column| rows.clone().map(move |row| column * ROWS + row))
 }
 
 #[cfg(test)]
