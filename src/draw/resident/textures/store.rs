@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::atlas::{Atlas, Plot};
+use super::atlas::Atlas;
+use super::entry::{Entry, Home, LiveTexture, period_of};
 use super::keys::{Keys, slot_of};
 use super::mipmaps::append_levels;
 use super::patches::{Patch, Patches};
@@ -19,8 +20,6 @@ use crate::{Bitmap, Error, Extent, Rect, Result};
 const LARGEST_SIDE: u32 = 1 << 15;
 /// The total alpha of a texture of this many texels still fits 32 bits.
 const MOST_ALPHAS: u64 = 1 << 24;
-/// Changes to a texture's alphas are noted for each band of so many rows.
-pub(crate) const ALPHA_BAND: usize = 32;
 /// The most texels of standalone textures that the software compositor gathers, at 16 bytes each. Those that are added
 /// later go through the sampler.
 const MOST_GATHERED: u64 = 20 << 20;
@@ -28,74 +27,6 @@ const MOST_GATHERED: u64 = 20 << 20;
 const LONGEST_GATHERED: u32 = 4096;
 
 static SERIALS: AtomicU64 = AtomicU64::new(1);
-
-enum Home {
-    Atlas(Plot),
-    Standalone(Image, Wrap),
-    /// The user's image, which only they may change.
-    Borrowed(Image, Wrap),
-}
-
-struct Entry {
-    texture: Texture,
-    home: Home,
-    patches: Patches,
-    /// An update gave it translucent texels that its handles do not know of.
-    became_translucent: bool,
-    /// These are as in [`LiveTexture`].
-    edit: u64,
-    alphas: Vec<u8>,
-    band_edits: Vec<u64>,
-    is_gathered: bool,
-}
-
-/// What the host knows of a texture.
-pub(crate) struct LiveTexture<'a> {
-    pub key: u32,
-    /// What [`Textures::edits`] was when it was added or last moved.
-    pub edit: u64,
-    /// Its place in its image.
-    pub rect: Rect,
-    /// Its layer, if that image is the atlas.
-    pub layer: Option<u32>,
-    pub features: Features,
-    /// Row by row. They are kept only where the host does the binning.
-    pub alphas: &'a [u8],
-    /// For each [band](ALPHA_BAND) of rows, the edit that last changed its alphas. It is empty until one does.
-    pub band_edits: &'a [u64],
-    pub wrap: Wrap,
-    /// Whether the software compositor keeps it in a gather atlas, if it stands alone.
-    pub is_gathered: bool,
-}
-
-impl<'a> LiveTexture<'a> {
-    /// The texels after which it starts again, or its size if it does not repeat.
-    pub fn period(&self) -> Extent {
-        period_of(self.rect.extent(), self.wrap)
-    }
-
-    /// The edit that last changed its alphas, or 0.
-    pub fn alpha_edit(&self) -> u64 {
-        self.band_edits.iter().copied().max().unwrap_or(0)
-    }
-
-    /// A nearest texture with the key 1.
-    #[cfg(test)]
-    pub fn in_atlas(rect: Rect, alphas: &'a [u8]) -> Self {
-        let features = Features::NEAREST;
-        Self {
-            key: 1,
-            edit: 1,
-            rect,
-            layer: Some(0),
-            features,
-            alphas,
-            band_edits: &[],
-            wrap: Wrap::Clamp,
-            is_gathered: false,
-        }
-    }
-}
 
 /// Texels that a sync wrote.
 pub(crate) struct TextureWrite {
@@ -230,14 +161,7 @@ impl Textures {
             self.became_translucent += 1;
         }
         self.edits += 1;
-        let rows = entry.alphas.chunks_exact_mut(extent.width as usize).enumerate().skip(y as usize);
-        for ((row, alphas), pixels) in rows.zip(bitmap.pixels().chunks_exact(rect.width as usize)) {
-            let replace = |(alpha, pixel): (&mut u8, &[u8; 4])| std::mem::replace(alpha, pixel[3]) ^ pixel[3];
-            if alphas[x as usize..].iter_mut().zip(pixels).map(replace).fold(0, |all, changed| all | changed) != 0 {
-                entry.band_edits.resize((extent.height as usize).div_ceil(ALPHA_BAND), 0);
-                entry.band_edits[row / ALPHA_BAND] = self.edits;
-            }
-        }
+        entry.replace_alphas(rect, bitmap, self.edits);
         Ok(())
     }
 
@@ -449,48 +373,10 @@ impl Textures {
     }
 }
 
-impl Entry {
-    /// Its place in its image, and its layer if that is the atlas.
-    fn place(&self) -> (Rect, Option<u32>) {
-        match self.home {
-            Home::Atlas(plot) => (plot.rect, Some(plot.layer)),
-            _ => (self.texture.extent().rect(), None),
-        }
-    }
-
-    fn live(&self) -> LiveTexture<'_> {
-        let (rect, layer) = self.place();
-        let wrap = match self.home {
-            Home::Atlas(_) => Wrap::Clamp,
-            Home::Standalone(_, wrap) | Home::Borrowed(_, wrap) => wrap,
-        };
-        LiveTexture {
-            key: self.texture.key(),
-            edit: self.edit,
-            rect,
-            layer,
-            features: self.texture.features(),
-            alphas: &self.alphas,
-            band_edits: &self.band_edits,
-            wrap,
-            is_gathered: self.is_gathered,
-        }
-    }
-
-    fn row(&self) -> TextureRow {
-        let (rect, layer) = self.place();
-        TextureRow::new(&self.texture, rect, layer.unwrap_or(0))
-    }
-}
-
 fn entry_of<'a>(entries: &'a mut [Option<Box<Entry>>], texture: &Texture) -> Result<&'a mut Entry> {
     let entry = entries.get_mut(slot_of(texture.key())).and_then(Option::as_deref_mut);
     let stale = || misuse!(Stale, "the {} texture was removed, or is another painter's", texture.extent());
     entry.filter(|entry| entry.texture == *texture).ok_or_else(stale)
-}
-
-fn period_of(extent: Extent, wrap: Wrap) -> Extent {
-    if wrap == Wrap::Mirror { Extent::new(2 * extent.width, 2 * extent.height) } else { extent }
 }
 
 fn is_translucent(bitmap: &Bitmap) -> bool {
