@@ -28,7 +28,7 @@ use super::resident::{SyncedTextures, Textures};
 use super::scene::Scene;
 use super::sprite::Features;
 use crate::Result;
-use crate::gpu::{Frame, Image, ImageUsage};
+use crate::gpu::{Frame, Image};
 
 /// Keeps rounding in a filter or an interpolator from turning an alpha of 1 into a miss.
 const THRESHOLD_MARGIN: f32 = 1e-5;
@@ -79,8 +79,7 @@ impl Preparer {
         let instances = HostInstances { sprites, ..instances };
         let longest_side = offscreen::longest_side(frame);
         self.tree.build(frame, &Input { context: &context, runs, instances, longest_side, flattens_groups })?;
-        let reads_depth_stencil =
-            target.writable_depth().is_some_and(|depth| depth.usage().contains(ImageUsage::SAMPLED));
+        let reads_depth_stencil = target.writable_depth().is_some_and(route::can_read);
         let quirks = *frame.device().quirks();
         let policy = route::Policy { path, quirks, target: target.extent(), reads_depth_stencil, textures, instances };
         self.planner.plan(&Setting { frame, scene, attachments, policy }, &mut self.tree)?;

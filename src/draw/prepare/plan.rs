@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::offscreen::{OffscreenKind, OffscreenPool, longest_side, pack};
-use super::route::{Policy, Router};
+use super::route::{Policy, Router, can_read};
 use super::tree::{Child, Node, Tree};
 use crate::draw::list::{Attachments, Batch, GroupPicture, Item, ItemKind, Step, Texels};
 use crate::draw::scene::{GroupNode, Scene};
@@ -217,7 +217,10 @@ impl Planner {
     /// Routes the pending items, and adds a step for each of their batches.
     fn flush(&mut self, setting: &Setting<'_, '_>, surface: &mut Surface) -> Result<()> {
         let clears = surface.is_untouched && (surface.offscreen.is_some() || setting.scene.background.is_some());
-        let reads_depth_stencil = surface.offscreen.is_some() || setting.policy.reads_depth_stencil;
+        let reads_depth_stencil = match &surface.offscreen {
+            Some(offscreen) => offscreen.depth().is_some_and(can_read),
+            None => setting.policy.reads_depth_stencil,
+        };
         let policy = Policy { target: surface.extent(setting), reads_depth_stencil, ..setting.policy };
         self.router.route(&mut self.pending, &policy, clears)?;
         let first = self.items.len();

@@ -7,8 +7,8 @@ use super::rounding::rounding_would_show;
 use crate::draw::list::{Batch, HostInstances, InstanceSource, Item, ItemKind};
 use crate::draw::resident::{LayerFlags, Textures};
 use crate::draw::sprite::{BlendMode, Features, Instance};
-use crate::gpu::Quirks;
 use crate::gpu::host_memory::try_reserve;
+use crate::gpu::{Image, ImageUsage, Quirks};
 use crate::{Extent, Result};
 
 /// How a [`Painter`](crate::draw::Painter) turns sprites into pixels. Both ways cover the same pixels with the same
@@ -41,6 +41,11 @@ pub(super) struct Policy<'a> {
     pub reads_depth_stencil: bool,
     pub textures: &'a Textures,
     pub instances: HostInstances<'a>,
+}
+
+/// Whether shaders can read a depth-stencil image, which Vulkan does not promise of any format that has both.
+pub(super) fn can_read(depth: &Image) -> bool {
+    depth.usage().contains(ImageUsage::SAMPLED)
 }
 
 #[derive(Default)]
