@@ -6,9 +6,11 @@ use glam::{BVec2, IVec2, IVec4, UVec2, Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::alpha_table::{AlphaTable, AlphaTables};
 use super::class::Class;
-use super::repeat::SHORTEST_PIECE;
 use crate::draw::compositor::record::Record;
 use crate::draw::sprite::{BlendMode, Features, Instance, Shape, View, pack_pair, square_off, unpack_pair};
+
+/// A texture that repeats more often than every so many texels is not cut into pieces.
+const SHORTEST_PIECE: u32 = 32;
 
 const SAMPLE_BIAS: f32 = 1.0 / 2048.0;
 const SCALE_TOLERANCE: f32 = 1.0 / 2_097_152.0;

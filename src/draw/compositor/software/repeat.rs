@@ -10,9 +10,6 @@ use super::place::Placed;
 use crate::draw::compositor::record::Record;
 use crate::draw::sprite::{pack_pair, unpack_pair};
 
-/// A texture that repeats more often than every so many texels is not cut into pieces.
-pub(super) const SHORTEST_PIECE: u32 = 32;
-
 /// Cuts an unscaled sprite wherever its texture starts again. Each piece is an ordinary unscaled sprite. It gives
 /// those that reach these `rows` of pixels.
 pub(super) fn pieces<'a>(
