@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::IVec4;
 
-use super::{Band, ENDS_LIST, Part, ROWS, columns_of};
+use super::{Band, ENDS_LIST, Part, ROWS, Rasterised, columns_of};
 use crate::draw::compositor::software::cover::TILE;
 use crate::draw::compositor::software::place::Placed;
 
@@ -16,16 +16,6 @@ const DEEP: u32 = 16;
 const MOST_JOINING: u8 = 2;
 /// A rasterised sprite that is at least so many pixels wide is cut down to its open tiles, which takes a draw of its own.
 const WIDE: i32 = 256;
-
-/// A part that is rasterised within one band.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::draw::compositor::software) struct Rasterised {
-    pub level: u32,
-    pub item: u32,
-    pub index: u32,
-    /// The first column of pixels that it may change, and one past the last.
-    pub columns: [u16; 2],
-}
 
 impl Band {
     /// Adds a part that is rasterised within `bounds`, behind all so far. If it `is_cullable`, some tile there is open.

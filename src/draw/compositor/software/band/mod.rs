@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use glam::{IVec2, IVec4};
 
-pub(super) use self::levels::Rasterised;
 use super::alpha_table::AlphaTable;
 use super::blit::blit_of;
 use super::class::Class;
@@ -31,6 +30,16 @@ const ENDS_LIST: u32 = 1 << 31;
 pub(super) struct Part {
     pub item: u32,
     pub index: u32,
+}
+
+/// A part that is rasterised within one band.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rasterised {
+    pub level: u32,
+    pub item: u32,
+    pub index: u32,
+    /// The first column of pixels that it may change, and one past the last.
+    pub columns: [u16; 2],
 }
 
 /// What one tile has so far.
