@@ -249,6 +249,9 @@ fn main() -> Result<()> {
         let rng = Rng::with_seed(1);
         let mut bench = Bench { queue, painter, canvas, scene: Scene::new(None), disc, crowd, rng, frames: 0 };
         let mut median = |count: usize| -> Result<f64> {
+            // The driver compiles shaders in the first frames, and the path may change between them.
+            (0..4).try_for_each(|_| work(&mut bench, count))?;
+            bench.queue.wait_idle()?;
             let (mut times, began) = (Vec::new(), Instant::now());
             while times.len() < 3 || (times.len() < 15 && began.elapsed().as_secs_f64() < 0.3) {
                 let start = Instant::now();
