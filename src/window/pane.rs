@@ -66,7 +66,8 @@ impl Pane {
     /// covers resizes and changes of scale alike, on every window system.
     pub fn begin_frame(&mut self, extent: &mut Extent, input: &mut Input) {
         let visible = Some(self.extent()).filter(|extent| !self.occluded && !extent.is_empty());
-        *extent = visible.unwrap_or(*extent);
+        // A window manager may not have acted on the size that was asked for until it has shown the window.
+        *extent = visible.filter(|_| self.window.is_visible() != Some(false)).unwrap_or(*extent);
         if let Some(swapchain) = &mut self.swapchain {
             swapchain.resize(visible.unwrap_or_default());
         }

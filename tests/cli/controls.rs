@@ -4,19 +4,28 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::desktop::{Desktop, Window};
+use crate::desktop::Desktop;
 
-fn typist<'a>(desktop: &'a Desktop, way: &str) -> Window<'a> {
+fn typist(way: &str) -> Command {
     let program = Path::new(env!("CARGO_BIN_EXE_ashglow")).with_file_name("examples").join("typist");
+    let mut command = Command::new(program);
     // The locale has the table of dead keys.
-    desktop.open(Command::new(program).arg(way).env("LC_ALL", "C.UTF-8"))
+    command.arg(way).env("LC_ALL", "C.UTF-8");
+    command
+}
+
+#[test]
+fn the_first_frames_have_the_size_that_setup_asked_for_however_slow_the_window_manager_is() {
+    let desktop = Desktop::new();
+    let title = desktop.open_unmanaged(&mut typist("app"), "width=").title();
+    assert!(title.ends_with("width=200"), "{title}");
 }
 
 #[test]
 fn a_closure_starts_in_full_screen_keeps_escape_gets_text_and_quits() {
     let desktop = Desktop::new();
     desktop.set_keyboard("de");
-    let mut window = typist(&desktop, "closure");
+    let mut window = desktop.open(&mut typist("closure"));
     window.wait_for_title("full=true width=1600");
     window.xdotool("windowactivate --sync %w key Escape F11");
     window.wait_for_title("escapes=1 lefts=0 full=false width=200");
@@ -43,7 +52,7 @@ fn a_closure_starts_in_full_screen_keeps_escape_gets_text_and_quits() {
 #[test]
 fn a_gui_keeps_what_is_typed_into_it_and_a_second_window_has_its_own() {
     let desktop = Desktop::new();
-    let mut window = typist(&desktop, "app");
+    let mut window = desktop.open(&mut typist("app"));
     window.wait_for_title("full=false width=200");
     window.xdotool("windowactivate --sync %w key a F3");
     window.wait_for_title("focus=true field= [a]");

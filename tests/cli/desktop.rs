@@ -34,18 +34,25 @@ pub fn screenshot(display: &str, window: &str) -> Option<Bitmap> {
 /// A process that is stopped when the test ends, however that happens.
 struct Process(Child);
 
+impl Process {
+    fn signal(&self, name: &str) {
+        Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.0.id())]).status().unwrap();
+    }
+}
+
 impl Drop for Process {
     fn drop(&mut self) {
         // Asked rather than killed, an X server removes its socket.
         if self.0.try_wait().unwrap().is_none() {
-            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+            self.signal("CONT");
+            self.signal("TERM");
             self.0.wait().unwrap();
         }
     }
 }
 
 pub struct Desktop {
-    _manager: Process,
+    manager: Process,
     _server: Process,
     display: String,
 }
@@ -70,7 +77,7 @@ impl Desktop {
                 .spawn()
                 .expect("openbox is installed"),
         );
-        let desktop = Self { _manager: manager, _server: server, display };
+        let desktop = Self { manager, _server: server, display };
         wait_for("the window manager", || desktop.xdotool("get_num_desktops"));
         desktop
     }
@@ -97,6 +104,16 @@ impl Desktop {
         let mut window = Window { desktop: self, process, id: String::new() };
         let search = format!("search --onlyvisible --pid {}", window.process.0.id());
         window.id = window.wait_for("a window", |window| window.desktop.xdotool(&search));
+        window
+    }
+
+    /// Stops the window manager, starts a program, and waits for a window that has this in its title but is not shown.
+    #[track_caller]
+    pub fn open_unmanaged(&self, command: &mut Command, title: &str) -> Window<'_> {
+        self.manager.signal("STOP");
+        let process = Process(self.attach(command).stderr(Stdio::piped()).spawn().unwrap());
+        let mut window = Window { desktop: self, process, id: String::new() };
+        window.id = window.wait_for("a window", |window| window.desktop.xdotool(&format!("search --name {title}")));
         window
     }
 

@@ -82,7 +82,8 @@ impl App for TwoWindows {
 fn main() -> Result<()> {
     let desc = WindowDesc { extent: Extent::new(200, 100), escape_closes: false, ..WindowDesc::new("typist") };
     if std::env::args().any(|argument| argument == "app") {
-        return window::run_app(&desc, |host| {
+        return window::run_app(&WindowDesc { extent: Extent::new(120, 100), ..desc.clone() }, |host| {
+            host.extent = desc.extent;
             let picture = Image::new(&host.device, &ImageDesc::new("picture", host.extent, Format::Rgba8))?;
             Ok(TwoWindows {
                 gui: Gui::new(host)?,
