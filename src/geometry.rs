@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, IVec4, Vec2};
 
 /// A width and a height in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +55,11 @@ impl Extent {
     /// The extent as a vector.
     pub const fn as_vec2(self) -> Vec2 {
         Vec2::new(self.width as f32, self.height as f32)
+    }
+
+    /// With its sides swapped, if it is `sideways`.
+    pub(crate) const fn upright(self, sideways: bool) -> Self {
+        if sideways { Self::new(self.height, self.width) } else { self }
     }
 }
 
@@ -146,6 +151,11 @@ impl Rect {
     /// The top left pixel.
     pub(crate) const fn corner(self) -> IVec2 {
         IVec2::new(self.x, self.y)
+    }
+
+    /// Its left, top, right and bottom.
+    pub(crate) const fn edges(self) -> IVec4 {
+        IVec4::new(self.x, self.y, self.right() as i32, self.bottom() as i32)
     }
 
     pub(crate) fn translated(self, by: IVec2) -> Self {

@@ -284,8 +284,12 @@ impl<'a> HostInstances<'a> {
         }
     }
 
-    /// The pixels that an item may change.
-    pub fn pixels_of(&self, item: &'a Item) -> Rect {
+    /// Pixels that hold all that `items` may change.
+    pub fn pixels_of(&self, items: &'a [Item]) -> Rect {
+        items.iter().map(|item| self.pixels_of_one(item)).fold(Rect::default(), Rect::union)
+    }
+
+    fn pixels_of_one(&self, item: &'a Item) -> Rect {
         if let ItemKind::Tiles(tiles) = &item.kind {
             return tiles.area;
         }
@@ -334,6 +338,11 @@ impl Item {
     /// Whether it has a material under which its sprites are opaque just where they would be without.
     pub fn occludes_through_material(&self) -> bool {
         self.material().is_some_and(Material::keeps_alpha)
+    }
+
+    /// Whether a mask or the target's depth decides which of its pixels show.
+    pub fn is_gated(&self) -> bool {
+        self.mask.is_some() || self.depth_tested
     }
 
     /// How many things a binner deals out for it: its sprites, or itself as a whole if it has none.

@@ -106,7 +106,7 @@ fn frame(
     let sideways = turns % 2 == 1;
     let mut frame = builder.cut(name, image, if sideways { [x, y, height, width] } else { [x, y, width, height] })?;
     let source = frame.source;
-    let upright = if sideways { Extent::new(source.height, source.width) } else { source.extent() };
+    let upright = source.extent().upright(sideways);
     match turns {
         0 => {}
         3 => frame.rotated = true,

@@ -84,8 +84,7 @@ fn frame(builder: &Builder, name: &str, image: usize, entry: &FrameEntry) -> Res
     }
     let schema::Area { x, y, w, h } = entry.frame;
     let plain = builder.cut(name, image, if entry.rotated { [x, y, h, w] } else { [x, y, w, h] })?;
-    let Rect { width, height, .. } = plain.source;
-    let upright = if entry.rotated { Extent::new(height, width) } else { Extent::new(width, height) };
+    let upright = plain.source.extent().upright(entry.rotated);
     let size = entry.source_size.map_or(upright, Extent::from);
     let center = entry.borders.map(|edge| {
         let schema::Borders { left, top, right, bottom } = edge;

@@ -39,13 +39,11 @@ impl Export<'_> {
     pub fn add(&self, builder: &mut Builder, frames: Vec<SheetFrame>) -> Result<(), String> {
         let layers = self.split(&frames, builder.sheet.frames.len());
         check_tags(self.tags, layers.len() + 1)?;
-        let timeline = match layers.is_empty() {
-            true => self.add_whole(builder, frames)?,
-            false => {
-                builder.sheet.frames.extend(frames);
-                return self.merge_layers(builder, &layers);
-            }
-        };
+        if !layers.is_empty() {
+            builder.sheet.frames.extend(frames);
+            return self.merge_layers(builder, &layers);
+        }
+        let timeline = self.add_whole(builder, frames)?;
         annotate(&mut builder.sheet, self.tags, self.slices, &timeline);
         Ok(())
     }

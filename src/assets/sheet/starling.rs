@@ -9,7 +9,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::builder::Builder;
 use crate::assets::file::read_text;
 use crate::draw::SheetFrame;
-use crate::{Error, Extent, Rect, Result};
+use crate::{Error, Extent, Result};
 
 type Attributes = HashMap<String, String>;
 
@@ -83,8 +83,7 @@ fn frame(builder: &Builder, name: &str, image: usize, attributes: &Attributes) -
     let stored = pair("width", "height")?.max(pair("w", "h")?);
     let plain = builder.cut(name, image, [number("x")?, number("y")?, stored.x, stored.y])?;
     let rotated = attributes.get("rotated").is_some_and(|value| value.eq_ignore_ascii_case("true") || value == "1");
-    let Rect { width, height, .. } = plain.source;
-    let mut size = if rotated { Extent::new(height, width) } else { Extent::new(width, height) };
+    let mut size = plain.source.extent().upright(rotated);
     let mut offset = Vec2::ZERO;
     let untrimmed = pair("frameWidth", "frameHeight")?.round().as_uvec2();
     if untrimmed.min_element() > 0 {

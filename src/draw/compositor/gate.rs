@@ -73,7 +73,7 @@ impl GateImages {
         let Some(own) = target.depth().filter(|_| mask.is_some() || depth_tested) else { return Ok(gate) };
 
         let mut images = self.stand_ins(frame.device())?;
-        gate.pixels = items.iter().map(|item| list.instances.pixels_of(item)).fold(Rect::default(), Rect::union);
+        gate.pixels = list.instances.pixels_of(items);
         if let Some(mask) = mask {
             gate.gates |= Gates::TESTS_STENCIL;
             images.stencil = own.clone();
@@ -168,7 +168,5 @@ impl Gate {
 fn room_in(list: &DrawList<'_>, mask: usize) -> Rect {
     let outward = std::iter::successors(Some(&list.masks[mask]), |mask| Some(&list.masks[mask.parent?]));
     let shapes = outward.filter(|mask| mask.shows_inside()).map(|mask| &list.mask_shapes[mask.shape.clone()]);
-    let pixels_of =
-        |shape: &[Item]| shape.iter().map(|item| list.instances.pixels_of(item)).fold(Rect::default(), Rect::union);
-    shapes.map(pixels_of).fold(list.extent().rect(), Rect::intersect)
+    shapes.map(|shape| list.instances.pixels_of(shape)).fold(list.extent().rect(), Rect::intersect)
 }

@@ -94,8 +94,7 @@ impl Expander {
             None => items.add_sprites(run.key.binding, run.features, source, run.range.clone()),
             Some(Content::Retained(layer)) => {
                 let layer = &mut *layer.lock();
-                let material = state.material.map(|index| &context.scene.materials[index]);
-                let overhang = material.map_or(0.0, |material| material.overhang(layer.largest_texel, view.zoom));
+                let overhang = context.scene.overhang(state, layer.largest_texel, view.zoom);
                 let is_measured = run.group.is_some() && layer.sprites.len() <= MOST_MEASURED;
                 let visit =
                     Visit { region: view.widened(overhang).bounds, on_host: context.retained_on_host || is_measured };

@@ -40,8 +40,7 @@ impl LooseSprites {
             return Ok(Some(first..first));
         };
         let layer = layer.lock();
-        let material = own_state.material.map(|index| &scene.materials[index]);
-        let overhang = material.map_or(0.0, |material| material.overhang(layer.largest_texel, view.zoom));
+        let overhang = scene.overhang(own_state, layer.largest_texel, view.zoom);
         let region = view.widened(overhang).bounds;
 
         let is_culled = layer.cull(region, &mut self.slots);

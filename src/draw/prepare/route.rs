@@ -174,21 +174,19 @@ impl Policy<'_> {
 
     /// Whether any such items can be composited together, whatever lies between them.
     fn is_ordinary(&self, item: &Item) -> bool {
-        let is_gated = item.mask.is_some() || item.depth_tested;
-        self.mixes() && item.texels.gathered && !is_gated && self.method(item) == Some(Method::Sprites)
+        self.mixes() && item.texels.gathered && !item.is_gated() && self.method(item) == Some(Method::Sprites)
     }
 
     /// `None` if the item must be rasterised.
     fn method(&self, item: &Item) -> Option<Method> {
-        let is_gated = item.mask.is_some() || item.depth_tested;
-        if self.path == DrawPath::Raster || (is_gated && !self.reads_depth_stencil) {
+        if self.path == DrawPath::Raster || (item.is_gated() && !self.reads_depth_stencil) {
             return None;
         }
         let has = |features: Features| item.features.contains(features);
         match &item.kind {
             ItemKind::Tiles(tiles) => {
                 let plain = tiles.blend == BlendMode::Normal && tiles.uniforms.has(LayerFlags::FILLS_CELLS);
-                (plain && !is_gated && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
+                (plain && !item.is_gated() && self.quirks.compute_tile_layers).then_some(Method::TileLayer)
             }
             ItemKind::Group(_) => None,
             ItemKind::Sprites(sprites) if sprites.material.is_some() => None,

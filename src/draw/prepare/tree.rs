@@ -146,8 +146,8 @@ impl Tree {
     fn fill_group(&mut self, frame: &mut Frame<'_>, input: &Input<'_>, scope: Scope, group: usize) -> Result<Rect> {
         let mut node = std::mem::take(&mut self.groups[group]);
         let result = self.fill(frame, input, scope, &mut node);
-        let of_items = node.items.iter().map(|item| input.instances.pixels_of(item));
-        let pixels = of_items.chain(node.children.iter().map(|child| child.shown)).fold(Rect::default(), Rect::union);
+        let of_items = input.instances.pixels_of(&node.items);
+        let pixels = node.children.iter().map(|child| child.shown).fold(of_items, Rect::union);
         self.groups[group] = node;
         result.map(|()| pixels)
     }

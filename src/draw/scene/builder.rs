@@ -183,6 +183,11 @@ impl Scene {
         }
     }
 
+    /// How far in the world the material of `state` reaches past sprites whose texels are up to `texel_side` long.
+    pub(crate) fn overhang(&self, state: &State, texel_side: f32, zoom: f32) -> f32 {
+        state.material.map_or(0.0, |index| self.materials[index].overhang(texel_side, zoom))
+    }
+
     fn note_foot(&mut self, layer: i32, key: DrawKey, foot: f32) {
         if self.in_shape {
             return;

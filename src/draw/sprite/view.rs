@@ -91,8 +91,7 @@ impl View {
 
     /// The left, top, right and bottom of the clip.
     pub fn clip_edges(&self) -> Vec4 {
-        let first = self.clip.origin();
-        Vec4::from((first, first + self.clip.extent().as_vec2()))
+        self.clip.edges().as_vec4()
     }
 
     /// The least and the greatest corner, in pixels and within the clip, of a rectangle that holds a box of the world.

@@ -2,13 +2,12 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{IVec4, Vec4};
+use glam::IVec4;
 
 use super::alpha_table::AlphaTables;
 use super::band::{Band, HEIGHT, Part};
 use super::class::Class;
 use super::place::Placer;
-use crate::Rect;
 use crate::draw::compositor::gate::Gate;
 use crate::draw::compositor::record::LARGEST_TARGET;
 use crate::draw::list::{DrawList, Item};
@@ -152,7 +151,7 @@ impl Worker<'_> {
         let first = Part { item: number as u32, index: start as u32 };
         let Some(sprites) = list.instances.of(item).get(start..end) else {
             let pixels = item.tiles().map_or(item.view.clip, |tiles| tiles.area);
-            self.rasterise(first, edges_of(pixels), self.is_cullable(item));
+            self.rasterise(first, pixels.edges(), self.is_cullable(item));
             return None;
         };
         let placer = Placer::new(&item.view, item.first_finish, list.finishes.features);
@@ -245,8 +244,4 @@ impl Worker<'_> {
         let showing = self.bands[own].iter_mut().filter(|band| !is_cullable || band.is_open(bounds));
         showing.map(|band| band.add_rasterised(part, bounds, is_cullable)).count() > 0
     }
-}
-
-fn edges_of(pixels: Rect) -> IVec4 {
-    Vec4::from((pixels.origin(), pixels.origin() + pixels.extent().as_vec2())).as_ivec4()
 }

@@ -74,8 +74,8 @@ impl SheetFrame {
 
     /// The part of it that `slice` marks, as a frame.
     pub(super) fn cut(&self, slice: &Slice) -> Self {
-        let Rect { x, y, width, height } = self.source;
-        let upright = if self.rotated { Extent::new(height, width) } else { self.source.extent() };
+        let Rect { x, y, width, .. } = self.source;
+        let upright = self.source.extent().upright(self.rotated);
         // What trimming left of the slice, within the upright source.
         let corner = (slice.bounds.origin() - self.offset).round();
         let kept = Rect { x: corner.x as i32, y: corner.y as i32, ..slice.bounds }.intersect(upright.rect());

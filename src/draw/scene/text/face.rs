@@ -73,6 +73,11 @@ pub(super) fn first_face(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Opt
     fonts.face(id).cloned()
 }
 
+/// Whether it has glyphs in colour, of a kind that can be drawn.
+pub(super) fn has_color(font: &swash::FontRef<'_>) -> bool {
+    [b"COLR", b"CBDT", b"sbix"].iter().any(|tag| font.table(tag_from_bytes(tag)).is_some())
+}
+
 impl Face {
     pub fn built_in(bytes: &'static [u8]) -> Arc<Self> {
         first_face(bytes).and_then(|info| Self::vector(info, Weight::NORMAL)).expect("the built-in fonts are whole")
@@ -89,7 +94,7 @@ impl Face {
         let font = shaper.first_font().filter(|font| font.metrics().units_per_em > 0)?;
         let tables = font.as_swash();
         let is_variable = tables.variations().find_by_tag(WEIGHT_AXIS).is_some();
-        let has_color = [b"COLR", b"CBDT", b"sbix"].iter().any(|tag| tables.table(tag_from_bytes(tag)).is_some());
+        let has_color = has_color(&tables);
 
         let own = font.metrics();
         let em = f32::from(own.units_per_em);

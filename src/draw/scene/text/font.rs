@@ -7,7 +7,7 @@ use cosmic_text::fontdb::{self, Weight};
 use parking_lot::Mutex;
 
 use super::chain::{Chain, PixelGrid};
-use super::face::{Face, Kind, SANS, first_face};
+use super::face::{Face, Kind, SANS, first_face, has_color};
 use super::flatten::Flattener;
 use super::installed::INSTALLED;
 use super::layout::Layouts;
@@ -124,8 +124,7 @@ impl Font {
 /// Such a font would load, and draw nothing.
 fn has_only_svg_glyphs(bytes: &[u8]) -> bool {
     let Some(font) = swash::FontRef::from_index(bytes, 0) else { return false };
-    let has = |tag: &[u8; 4]| font.table(swash::tag_from_bytes(tag)).is_some();
-    if !has(b"SVG ") || [b"COLR", b"CBDT", b"sbix"].into_iter().any(has) {
+    if font.table(swash::tag_from_bytes(b"SVG ")).is_none() || has_color(&font) {
         return false;
     }
     let mut glyphs = Vec::new();

@@ -110,8 +110,7 @@ impl ShownLayer<'_> {
         let camera = scene.camera();
         let stride = self.map.data.grid.lattice().stride;
         let reach = self.art.reach.map(|corner| corner.as_dvec2());
-        let material = scene.current().material.map(|index| &scene.materials[index]);
-        let overhang = material.map_or(0.0, |material| material.overhang(self.art.largest_texel, camera.zoom));
+        let overhang = scene.overhang(&scene.current(), self.art.largest_texel, camera.zoom);
         let [least, greatest] = visible(scene, viewport, 2.0);
         let margin = f64::from(overhang) + 1.0;
         let view = [least - margin, greatest + margin];

@@ -102,11 +102,7 @@ impl Band {
         self.top = top;
         self.limit = IVec2::new(target.width as i32, target.height as i32);
         let columns = target.width.div_ceil(TILE as u32);
-        let room = if room.is_empty() {
-            IVec4::ZERO
-        } else {
-            IVec4::new(room.x, room.y, room.right() as i32, room.bottom() as i32)
-        };
+        let room = if room.is_empty() { IVec4::ZERO } else { room.edges() };
         let rows = self.rows(room);
         self.open.clear();
         // `is_open` reads eight columns at a time.
